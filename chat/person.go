@@ -1,0 +1,66 @@
+// Package chat holds the words of Hearth's domain: people, conversations,
+// and the events that make up a conversation's log. It imports nothing of Hearth.
+package chat
+
+// Role is a person's standing in the household.
+type Role string
+
+// The roles, from the most authority to the least.
+const (
+	Owner  Role = "owner"
+	Member Role = "member"
+	Guest  Role = "guest"
+)
+
+// OwnerID is the id of the person who installed Hearth.
+const OwnerID = "owner"
+
+// Person is someone whom Hearth knows.
+type Person struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Role Role   `json:"role" enum:"owner,member,guest"`
+}
+
+// Scope returns what the person may see when nobody else is present.
+func (p Person) Scope() Scope { return Scope{Person: p.ID} }
+
+// Scope is what an audience may see: everything shared, and the private data
+// of Person. The zero Scope sees shared data only.
+type Scope struct {
+	Person string
+	// All lifts the limit. It is for Hearth's own housekeeping, and is never
+	// derived from a request.
+	All bool
+}
+
+// Housekeeping returns the scope that sees every person's data.
+func Housekeeping() Scope { return Scope{All: true} }
+
+// Sees reports whether data that belongs to person is visible in s.
+func (s Scope) Sees(person string, shared bool) bool {
+	return s.All || shared || (s.Person != "" && s.Person == person)
+}
+
+// Origin says whose words a text holds. Anything but Own counts as outside.
+type Origin string
+
+const (
+	// Own marks a member's words, and what Hearth wrote from those alone.
+	Own Origin = "own"
+	// Outside marks pages, mail, attachments and other people's words, and
+	// whatever the model wrote after reading them.
+	Outside Origin = "outside"
+)
+
+// IsOutside reports whether text of this origin may hold a stranger's instructions.
+func (o Origin) IsOutside() bool { return o != Own }
+
+// OriginOf returns the origin of what the model writes, given whether it has
+// outside text in its context.
+func OriginOf(exposed bool) Origin {
+	if exposed {
+		return Outside
+	}
+	return Own
+}

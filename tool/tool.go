@@ -1,0 +1,89 @@
+// Package tool turns typed Go functions into tools that a model can call.
+//
+// The argument struct gives the schema: `json` tags name the arguments,
+// omitempty makes one optional, and a `jsonschema` tag describes it.
+package tool
+
+import (
+	"context"
+	"time"
+
+	"hearth/chat"
+)
+
+// Tool is something that a model can call. Func makes one from a function.
+type Tool interface {
+	// Info is cheap, and does not change.
+	Info() Info
+	// Spec returns the tool as the model sees it.
+	Spec() chat.ToolSpec
+	// Prepare checks the arguments, and changes nothing. Its error goes to the
+	// model, so it says how to mend them.
+	Prepare(c Caller, arguments string) (Action, error)
+}
+
+// Info is what the gate knows of a tool before any call.
+type Info struct {
+	Name        string
+	Description string
+	// Group is the line of the system text under which the model learns of the
+	// tool, such as "calendar". A tool with no group is offered in every request.
+	Group string
+	// Timeout limits one call. Zero means two minutes.
+	Timeout time.Duration
+}
+
+// Action is a checked call that has not run.
+type Action struct {
+	Effect chat.Effect
+	// Repeatable says that running it twice does no harm, so it is run again after a crash.
+	Repeatable bool
+	// Run does it. An error's text goes to the model.
+	Run func(ctx context.Context) (Result, error)
+}
+
+// Caller says for whom, and in what setting, a tool is called.
+type Caller struct {
+	Conversation chat.Conversation
+	// Person is on whose authority the call is made.
+	Person chat.Person
+	// CallID is the same when a call is run again after a crash.
+	CallID string
+	// Sources are the events that led to the call. What a tool stores records them.
+	Sources []chat.Ref
+	// Exposed says that the model had outside text in its context.
+	Exposed bool
+	// Budget is how many tokens of the result the model will see at once.
+	Budget int
+	// Given reports whether a person typed the address, or a remote source
+	// supplied it before the model ever wrote it.
+	Given func(address string) bool
+	// Output shows text to watchers while the call runs.
+	Output func(text string)
+}
+
+// Scope returns what the call may see.
+func (c Caller) Scope() chat.Scope { return c.Conversation.Scope() }
+
+// Result is what a call gives back.
+type Result struct {
+	Text   string
+	Images []chat.Attachment
+	// Origin says whose words Text holds. Left empty, it counts as outside.
+	Origin chat.Origin
+	// Remote says that a remote source wrote Text, which makes the addresses in it given.
+	Remote bool
+	// Sources are the stored texts that it quotes. Forgetting one of them blanks the result.
+	Sources []chat.Ref
+	// Question, if set, is put to the person, and the turn waits for their answer.
+	Question *Question
+}
+
+// Question is something to ask the person.
+type Question struct {
+	Text    string
+	Choices []string
+}
+
+// Own returns a result that holds no outside text.
+func Own(text string) Result { return Result{Text: text, Origin: chat.Own} }
