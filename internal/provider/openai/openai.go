@@ -22,7 +22,7 @@ type Provider struct {
 func New(e wire.Endpoint) *Provider {
 	e = e.ForOpenAI()
 	client := wire.NewClient(e)
-	return &Provider{wire.NewCatalogue(client), e, client}
+	return &Provider{wire.NewCatalogue(client, "."), e, client}
 }
 
 // Complete implements model.Provider.

@@ -10,10 +10,13 @@ import (
 )
 
 // Catalogue is the model.Lister and model.Describer of a server with OpenAI's /v1/models.
-type Catalogue struct{ client *Client }
+type Catalogue struct {
+	client *Client
+	v1     string
+}
 
-// NewCatalogue returns the catalogue of a client whose URL includes /v1.
-func NewCatalogue(c *Client) Catalogue { return Catalogue{c} }
+// NewCatalogue returns the catalogue of a server. V1 leads from the client's URL to /v1.
+func NewCatalogue(c *Client, v1 string) Catalogue { return Catalogue{c, v1} }
 
 type listing struct{ Data []listed }
 
@@ -45,7 +48,7 @@ func (l listed) chats() bool {
 // Models implements model.Lister.
 func (c Catalogue) Models(ctx context.Context) ([]model.Info, error) {
 	var list listing
-	err := c.client.Ask(ctx, "models", nil, &list)
+	err := c.client.Ask(ctx, c.v1+"/models", nil, &list)
 	var models []model.Info
 	for _, l := range list.Data {
 		if l.chats() {
@@ -58,7 +61,7 @@ func (c Catalogue) Models(ctx context.Context) ([]model.Info, error) {
 // Describe implements model.Describer.
 func (c Catalogue) Describe(ctx context.Context, name string) (model.Info, error) {
 	var list listing
-	if err := c.client.Ask(ctx, "models", nil, &list); err != nil {
+	if err := c.client.Ask(ctx, c.v1+"/models", nil, &list); err != nil {
 		return model.Info{}, err
 	}
 	l := list.find(name)
@@ -73,12 +76,12 @@ func (c Catalogue) Describe(ctx context.Context, name string) (model.Info, error
 				Context int `json:"n_ctx"`
 			} `json:"default_generation_settings"`
 		}
-		if c.client.Ask(ctx, "../props", nil, &props) == nil {
+		if c.client.Ask(ctx, c.v1+"/../props", nil, &props) == nil {
 			info.Window = props.Settings.Context
 		}
 	case l.OwnedBy == "organization_owner": // LM Studio
 		var own listing
-		if c.client.Ask(ctx, "../api/v0/models", nil, &own) == nil {
+		if c.client.Ask(ctx, c.v1+"/../api/v0/models", nil, &own) == nil {
 			info.Window = own.find(name).window()
 		}
 	}
