@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -25,7 +26,6 @@ const (
 	tooLarge = "the file is over 1 MiB; shorten it"
 	tooDeep  = "settings are nested over 100 deep; flatten them"
 	tooMany  = "there are over 10,000 entries or 1 MiB, counting what aliases repeat; remove some"
-	useSpace = "a tab cannot indent YAML; use spaces"
 )
 
 type shape int
@@ -105,20 +105,37 @@ func parse(f file, text string) *document {
 	if err == nil {
 		return d
 	}
-	fault := lineError{text: err.Error()}
-	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		fault.line = syntax.GetToken().Position.Line
-		fault.text = syntax.GetMessage() + "; write each setting as `key: value`, line it up with its neighbours, and quote a value that holds punctuation"
+	fault, ours := errors.AsType[lineError](err)
+	if !ours {
+		// The parser's Error method is never called: it quotes the file, and slowly.
+		cause := "this is not valid YAML"
+		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+			fault.line = syntax.GetToken().Position.Line
+			if filepath.Base(f.path) != secretsFile { // its message may quote a value
+				cause = fmt.Sprintf("%.100s", syntax.GetMessage())
+			}
+		}
+		fault.text = cause + "; write each setting as `key: value`, line it up with its neighbours, and quote a value that holds punctuation"
 	}
-	errors.As(err, &fault)
-	if d.tabbed(fault.line) {
-		fault.text = useSpace
-	}
-	return d.broken(fault.line, fault.text)
+	return d.broken(fault.line, cmp.Or(d.slip(fault.line), fault.text))
 }
 
-func (d *document) tabbed(line int) bool {
-	return line >= 1 && line <= len(d.lines) && strings.HasPrefix(strings.TrimLeft(d.lines[line-1], " "), "\t")
+// slip names a mistake of typing or pasting on a line, which the parser would miss or word badly.
+func (d *document) slip(line int) string {
+	if line < 1 || line > len(d.lines) {
+		return ""
+	}
+	text := strings.TrimLeft(d.lines[line-1], " ")
+	key, value, _ := strings.Cut(text, ":")
+	switch {
+	case strings.HasPrefix(text, "\t"):
+		return "a tab cannot indent YAML; use spaces"
+	case strings.HasPrefix(text, "\u00a0") || isName(key) && strings.HasPrefix(value, "\u00a0"):
+		return "this line has a no-break space, as pasted text often does; type its spaces again"
+	case strings.HasPrefix(text, "```"):
+		return "this is a Markdown fence; remove the lines of ```"
+	}
+	return ""
 }
 
 func (d *document) load(text string) error {
@@ -172,8 +189,8 @@ func (d *document) scan(tokens token.Tokens) error {
 				}
 			}
 			if brackets == 0 {
-				if d.tabbed(at.Line) {
-					return lineError{at.Line, useSpace}
+				if slip := d.slip(at.Line); slip != "" {
+					return lineError{at.Line, slip}
 				}
 				open, _ := slices.BinarySearch(columns, at.Column)
 				columns = append(columns[:open], at.Column)

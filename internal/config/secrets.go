@@ -46,7 +46,9 @@ func (s *Settings) Redact(text string) string { return redact(text, s.hidden.lis
 
 func redact(text string, secrets []string) string {
 	for _, secret := range secrets {
-		if len(secret) >= shortestSecret {
+		// Searching is several times faster from a byte that is rare in prose.
+		rare := max(0, strings.IndexFunc(secret, func(r rune) bool { return r < 'a' }))
+		if len(secret) >= shortestSecret && strings.Contains(text, secret[rare:]) {
 			text = strings.ReplaceAll(text, secret, mask)
 		}
 	}

@@ -159,9 +159,9 @@ func TestHarmlessFiles(t *testing.T) {
 }
 
 func TestProblems(t *testing.T) {
-	bomb := "a0: &a0 {x: 1, y: 1}\n"
+	bomb := bytes.NewBufferString("a0: &a0 {x: 1, y: 1}\n")
 	for i := range 40 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d {x: *a%d, y: *a%[2]d}\n", i+1, i)
+		fmt.Fprintf(bomb, "a%d: &a%[1]d {x: *a%d, y: *a%[2]d}\n", i+1, i)
 	}
 	for _, c := range []struct {
 		text, want string
@@ -190,13 +190,16 @@ func TestProblems(t *testing.T) {
 		{"fetch:\n\tagent: a", "line 2: a tab", true},
 		{"fetch:\n  \tagent: a", "line 2: a tab", true},
 		{"name: a\nlisten: \"open", "line 2", true},
+		{"name:\u00a0a\nsteps: 1", "line 1: this line has a no-break", true},
+		{"fetch:\n\u00a0\u00a0agent: a", "line 2: this line has a no-break", true},
+		{"```yaml\nname: a\n```", "line 1: this is a Markdown fence", true},
 		{"name:a", "space after the colon", true},
 		{"name: a\n---\nsteps: 1", "line 3: a second", true},
 		{"\nname: caf\xe9", "line 2: this is not UTF-8", true},
 		{"name: " + strings.Repeat("[", 5000), "100 deep", true},
 		{strings.Repeat("- ", 5000), "100 deep", true},
 		{"a: &a {b: *a}", "100 deep", true},
-		{bomb, "aliases", true},
+		{bomb.String(), "aliases", true},
 		{strings.Repeat("a: 1\n", 20_000), "10,000", true},
 		{strings.Repeat("#", maxBytes+1), "1 MiB", true},
 	} {
@@ -232,6 +235,10 @@ func TestSecrets(t *testing.T) {
 
 	if err := f.SetSecret("PIN", ""); !errors.Is(err, chat.ErrInvalid) {
 		t.Errorf("removing a secret in use gave %v", err)
+	}
+	save(f.home, secretsFile, "KEY: |unquoted\n")
+	if p := openAt(f.home, "PIN=1").Problems(); len(p) != 1 || strings.Contains(p[0].Error(), "unquoted") {
+		t.Errorf("want one problem without the secret, got %v", p)
 	}
 	if p := open(t, "steps: ${KEY}", "KEY=short").Problems(); len(p) != 1 || strings.Contains(p[0].Error(), "short") {
 		t.Errorf("want one problem without the variable's value, got %v", p)

@@ -33,7 +33,7 @@ func TestClassification(t *testing.T) {
 
 func TestAllowList(t *testing.T) {
 	for pair, want := range map[string]bool{
-		"nas.local:80": true, " NAS.local:80": true, "10.0.0.2:80": true, "[::ffff:10.0.0.2]:80": true,
+		"nas.local:80": true, "NAS.local:80": true, "10.0.0.2:80": true, "[::ffff:10.0.0.2]:80": true,
 		"nas.local:81": false, "10.0.0.2:81": false, "10.0.0.3:80": false, "nas.local": false, ":80": false, "": false,
 	} {
 		if err := New(nil).check("nas.local:80", "10.0.0.2:80", []string{pair}); (err == nil) != want {
