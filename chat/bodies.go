@@ -11,8 +11,23 @@ type Input struct {
 	Origin      Origin       `json:"origin" enum:"own,outside"`
 	ReplyTo     string       `json:"reply_to,omitempty" doc:"Where the answer should be delivered."`
 	Key         string       `json:"key,omitempty" doc:"The sender's id for it. A repeated key is not a new input."`
+	Past        bool         `json:"past,omitempty" doc:"It is history from elsewhere, and needs no answer."`
 	Speaker     string       `json:"speaker,omitempty" doc:"The name that an imported message came with."`
 	Ref         string       `json:"ref,omitempty" doc:"The id that an imported message came with."`
+}
+
+// Whole returns the text, followed by that of the attachments.
+func (in Input) Whole() string {
+	whole := in.Text
+	for _, a := range in.Attachments {
+		switch {
+		case a.Text != "" && a.Name != "":
+			whole += "\n\n--- " + a.Name + " ---\n" + a.Text
+		case a.Text != "":
+			whole += "\n\n" + a.Text
+		}
+	}
+	return whole
 }
 
 // Cancel stops the turn, and ends the inputs that wait for it.

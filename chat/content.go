@@ -94,6 +94,8 @@ const (
 	ToolDelta DeltaKind = "tool_delta"
 	// ResetDelta voids the text and thinking since the last reply: the model starts over.
 	ResetDelta DeltaKind = "reset_delta"
+	// TroubleDelta says that the turn is held up because the log cannot be written.
+	TroubleDelta DeltaKind = "trouble_delta"
 )
 
 // Delta is a piece of text on its way. Watchers see it live; the log gets the whole, once.

@@ -115,7 +115,7 @@ const Forgotten = "[forgotten]"
 func Blank(b Body) Body {
 	switch b := b.(type) {
 	case Input:
-		return Input{Author: b.Author, Origin: Own, Key: b.Key}
+		return Input{Author: b.Author, Origin: Own, Key: b.Key, Past: b.Past}
 	case Segment:
 		return Segment{Model: b.Model, Window: b.Window}
 	case Intake:

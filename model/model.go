@@ -88,6 +88,18 @@ type Message struct {
 	Failed bool
 }
 
+// Portable returns m without the thinking and the replay data that only its own model takes.
+func (m Message) Portable() Message {
+	var blocks chat.Blocks
+	for _, b := range m.Blocks {
+		if b.Replay = nil; b.Type != chat.ThinkingBlock {
+			blocks = append(blocks, b)
+		}
+	}
+	m.Blocks = blocks
+	return m
+}
+
 // Image is a picture within every provider's limits.
 type Image struct {
 	Type string // image/png, image/jpeg, image/gif or image/webp, as the bytes say

@@ -26,6 +26,7 @@ type Func[A any] struct {
 	EffectOf func(Caller, A) chat.Effect
 	// Repeatable says that a second run does no harm. A call that only reads always is.
 	Repeatable bool
+	Contained  bool // see Action
 
 	Run func(ctx context.Context, c Caller, args A) (Result, error)
 
@@ -108,6 +109,7 @@ func (f *Func[A]) Prepare(c Caller, arguments string) (Action, error) {
 	return Action{
 		Effect:     effect,
 		Repeatable: f.Repeatable || effect == chat.Read,
+		Contained:  f.Contained,
 		Run:        func(ctx context.Context) (Result, error) { return f.Run(ctx, c, args) },
 	}, nil
 }

@@ -38,6 +38,9 @@ type Action struct {
 	Effect chat.Effect
 	// Repeatable says that running it twice does no harm, so it is run again after a crash.
 	Repeatable bool
+	// Contained says that its effects stay in the sandbox. Otherwise, trying
+	// it again after an interruption asks the person.
+	Contained bool
 	// Run does it. An error's text goes to the model.
 	Run func(ctx context.Context) (Result, error)
 }
@@ -53,6 +56,8 @@ type Caller struct {
 	Sources []chat.Ref
 	// Exposed says that the model had outside text in its context.
 	Exposed bool
+	// Permits reports whether the conversation's profile has a tool.
+	Permits func(Info) bool
 	// Budget is how many tokens of the result the model will see at once.
 	Budget int
 	// Given reports whether a person typed the address, or a remote source

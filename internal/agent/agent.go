@@ -1,0 +1,171 @@
+// Package agent is the turn engine: it reads a conversation's log, asks the
+// model, runs tools through the gate, and appends what happened.
+//
+// All that a turn knows is in the log. state folds the events, runner.next
+// picks one step from the state, and each step ends by appending. Resuming
+// after a crash, an approval or a retry is therefore not a separate path.
+// Features reach a turn only through the seams in seams.go.
+package agent
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"hearth/chat"
+	"hearth/internal/gate"
+	"hearth/internal/router"
+	"hearth/internal/store"
+	"hearth/model"
+)
+
+// Models is the router, as a turn uses it.
+type Models interface {
+	Resolve(ctx context.Context, call router.Call) (model.Info, error)
+	Complete(ctx context.Context, call router.Call, req model.Request, stream func(chat.Delta)) (model.Response, error)
+}
+
+// Config is what an Agent is made from.
+type Config struct {
+	DB     *store.DB
+	Gate   *gate.Gate
+	Models Models
+	Log    *slog.Logger
+	// Home is the folder with the persona files.
+	Home string
+	// Zone returns the time zone of the clock that the model sees.
+	Zone func() *time.Location
+	// Profile returns the profile with the given name, or the default one.
+	Profile func(name string) Profile
+}
+
+// Agent runs the turns of all conversations.
+type Agent struct {
+	Config
+	seams
+
+	life    context.Context // of the runners; Close ends it
+	end     context.CancelFunc
+	running sync.WaitGroup
+
+	mu      sync.Mutex
+	runners map[string]*runner
+}
+
+// New returns an agent that works on a conversation when it is sent something.
+// Work left by an earlier process waits for Run.
+func New(c Config) *Agent {
+	a := &Agent{Config: c, runners: map[string]*runner{}}
+	a.life, a.end = context.WithCancel(context.Background())
+	c.DB.OnAppend(a.notice)
+	c.DB.OnJob(store.WakeJob, func(ctx context.Context, id string) error {
+		defer a.wake(id)
+		return c.DB.MarkAwake(ctx, id)
+	})
+	return a
+}
+
+// Run resumes interrupted work, and then repairs lost wakes, until ctx ends.
+func (a *Agent) Run(ctx context.Context) error {
+	for {
+		ids, err := a.DB.Awake(ctx)
+		if err != nil {
+			a.Log.Warn("cannot look for unfinished turns", "error", err)
+		}
+		for _, id := range ids {
+			if a.working(id) {
+				continue
+			}
+			if err := a.DB.CountInterruption(ctx, id); err != nil {
+				a.Log.Warn("cannot count an interruption", "conversation", id, "error", err)
+			}
+			a.wake(id)
+		}
+		a.dropCaches()
+		if !store.Sleep(ctx, 30*time.Second) {
+			return nil
+		}
+	}
+}
+
+// Close stops all turns where they are, and waits for that. The next Run resumes them.
+func (a *Agent) Close() {
+	a.mu.Lock()
+	a.end()
+	a.mu.Unlock()
+	a.running.Wait()
+}
+
+// wake has the conversation advanced by the one goroutine that it may have.
+func (a *Agent) wake(id string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	r := a.runners[id]
+	if r == nil {
+		r = &runner{Agent: a, id: id}
+		a.runners[id] = r
+	}
+	r.woken = true
+	if !r.busy && a.life.Err() == nil {
+		r.busy = true
+		a.running.Go(func() {
+			for a.takeWake(r) {
+				r.work(a.life)
+			}
+		})
+	}
+}
+
+// takeWake reports whether r was woken since it last asked, and retires its goroutine if not.
+func (a *Agent) takeWake(r *runner) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	r.busy, r.woken, r.used = r.woken && a.life.Err() == nil, false, time.Now()
+	if !r.busy && r.state == nil {
+		delete(a.runners, r.id)
+	}
+	return r.busy
+}
+
+func (a *Agent) working(id string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.runners[id] != nil && a.runners[id].busy
+}
+
+func (a *Agent) dropCaches() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for id, r := range a.runners {
+		if !r.busy && time.Since(r.used) > 10*time.Minute {
+			delete(a.runners, id)
+		}
+	}
+}
+
+// notice cuts short the step of a runner that has not seen a cancel, or whose
+// conversation is gone, and drops an idle runner's copy of forgotten text.
+func (a *Agent) notice(id string, events []chat.Event) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	r := a.runners[id]
+	if r == nil {
+		return
+	}
+	stop, drop := len(events) == 0, len(events) == 0
+	for _, e := range events {
+		switch e.Body.(type) {
+		case chat.Cancel:
+			stop = e.Seq > r.seen.Load()
+		case chat.Forget:
+			drop = true
+		}
+	}
+	if stop && r.interrupt != nil {
+		r.interrupt()
+	}
+	if drop && !r.busy {
+		delete(a.runners, id)
+	}
+}

@@ -1,0 +1,264 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"hearth/chat"
+	"hearth/internal/store"
+)
+
+// maxInterruptions is how often work may be cut short with no progress before it is set aside.
+const maxInterruptions = 5
+
+// runner advances one conversation. Whatever it holds is a cache of the log.
+type runner struct {
+	*Agent
+	id string
+
+	// Guarded by Agent.mu.
+	busy, woken bool
+	used        time.Time
+	interrupt   context.CancelFunc // ends the step in progress
+
+	seen atomic.Int64 // state.head, for other goroutines
+
+	// Only for the goroutine that has the runner.
+	conversation chat.Conversation
+	profile      Profile
+	state        *state
+	standing     []chat.Ref // what the system text quotes
+	screened     int64 // the newest input that was offered to the answerers
+	overflows    int   // times in this turn that the provider found the prompt too long
+	ceiling      int   // the prompt size, in tokens, that is tried because of that
+	resting      bool  // the last append recorded that there is no more work
+}
+
+// work advances the conversation, and keeps a failure from reaching any other.
+// The conversation then stays marked as awake, so that a sweep tries again.
+func (r *runner) work(ctx context.Context) {
+	defer func() {
+		if p := recover(); p != nil {
+			r.fail(fmt.Errorf("panic: %v\n%s", p, debug.Stack()))
+		}
+	}()
+	err := r.advance(ctx)
+	for errors.Is(err, store.ErrStale) {
+		r.state = nil
+		err = r.advance(ctx)
+	}
+	if errors.Is(err, chat.ErrNotFound) || ctx.Err() != nil {
+		r.state = nil
+	} else if err != nil {
+		r.fail(err)
+	}
+}
+
+func (r *runner) fail(err error) {
+	r.state = nil
+	r.Log.Error("a turn was interrupted", "conversation", r.id, "error", err)
+	r.trouble("The turn hit an error, which is in Hearth's log. Your message is stored, and will be tried again.")
+}
+
+// trouble tells watchers of a hold-up that cannot be written to the log.
+func (r *runner) trouble(text string) {
+	send, done := r.DB.Draft(r.id, math.MaxInt64)
+	defer done()
+	send(chat.Delta{Kind: chat.TroubleDelta, Text: text})
+}
+
+// advance works until the conversation is idle or waiting.
+func (r *runner) advance(ctx context.Context) error {
+	c, err := r.DB.Conversation(ctx, chat.Housekeeping(), r.id)
+	if err != nil {
+		return err
+	}
+	r.conversation.Epoch, r.resting = c.Epoch, false
+	for !r.resting {
+		if err := r.step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// step does the next thing, under a context that a person's cancel ends.
+func (r *runner) step(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	stepCtx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	r.mu.Lock()
+	r.interrupt = interrupt // before reading, so that no cancel falls between
+	r.mu.Unlock()
+
+	if err := r.refresh(ctx); err != nil {
+		return err
+	}
+	err := r.next()(stepCtx)
+	if errors.Is(err, context.Canceled) && stepCtx.Err() != nil {
+		return nil // the next step finds out why
+	}
+	return err
+}
+
+// next is the whole of a turn's control flow.
+func (r *runner) next() func(context.Context) error {
+	s := r.state
+	switch {
+	case s.cancel > 0:
+		return r.stop
+	case r.conversation.Interruptions >= maxInterruptions:
+		return r.setAside
+	case len(s.pending) > 0 && s.pending[len(s.pending)-1].Seq > r.screened:
+		return r.screen
+	case len(s.open()) > 0:
+		return r.runCalls
+	case len(s.pending) > 0:
+		return r.think
+	case s.turn == nil:
+		return r.rest
+	case s.turn.asked:
+		return func(ctx context.Context) error { return r.pause(ctx, chat.Wait{For: chat.ForAnswer}) }
+	case s.turn.wait != nil && time.Now().Before(s.turn.wait.Until):
+		return r.rest
+	}
+	return r.think
+}
+
+// refresh reads what others have written since the last step.
+func (r *runner) refresh(ctx context.Context) error {
+	c, err := r.DB.Conversation(ctx, chat.Housekeeping(), r.id)
+	if err != nil {
+		return err
+	}
+	if c.Epoch != r.conversation.Epoch {
+		return store.ErrStale
+	}
+	r.conversation, r.profile = c, r.Profile(c.Profile)
+	if r.state != nil && r.state.head == c.Head {
+		return nil
+	}
+	return r.catchUp(ctx, nil)
+}
+
+// catchUp brings the state up to the log. If fresh are the very next events, it need not read them.
+func (r *runner) catchUp(ctx context.Context, fresh []chat.Event) (err error) {
+	if r.state != nil && (len(fresh) == 0 || fresh[0].Seq != r.state.head+1) {
+		if fresh, err = r.DB.Events(ctx, chat.Housekeeping(), r.id, r.state.head, math.MaxInt32); err != nil {
+			return err
+		}
+	}
+	if r.state == nil || slices.ContainsFunc(fresh, rewrites) {
+		if fresh, err = r.DB.Context(ctx, chat.Housekeeping(), r.id); err != nil {
+			return err
+		}
+		r.state = fold(nil)
+	}
+	for _, e := range fresh {
+		r.state.apply(e)
+	}
+	if r.seen.Store(r.state.head); r.state.cancel > 0 {
+		r.interrupt()
+	}
+	return nil
+}
+
+// rewrites reports whether e changes which earlier events count, or what they say.
+func rewrites(e chat.Event) bool {
+	switch e.Body.(type) {
+	case chat.Rewind, chat.Forget, chat.Compaction:
+		return true
+	}
+	return false
+}
+
+// append commits events and applies them.
+func (r *runner) append(ctx context.Context, bodies ...chat.Body) error {
+	return r.commit(ctx, false, bodies)
+}
+
+// commit appends, and with rest records that no work is left. While the disk is
+// full it holds on to the events: they may be the only record of an action.
+func (r *runner) commit(ctx context.Context, rest bool, bodies []chat.Body) error {
+	lease := store.Lease{Conversation: r.id, Epoch: r.conversation.Epoch, Seen: r.state.head}
+	events, err := r.DB.Append(ctx, lease, rest, bodies...)
+	for errors.Is(err, chat.ErrDiskFull) {
+		if r.trouble(err.Error()); !store.Sleep(r.life, time.Second) {
+			return err
+		}
+		events, err = r.DB.Append(ctx, lease, rest, bodies...)
+	}
+	if err != nil {
+		return err
+	}
+	r.conversation.Epoch++
+	r.resting = rest // whoever posts after this, or posted unseen before it, also wakes the runner
+	if len(events) == 0 {
+		return nil
+	}
+	return r.catchUp(ctx, events)
+}
+
+func (r *runner) rest(ctx context.Context) error { return r.commit(ctx, true, nil) }
+
+// pause announces, once, that the turn waits.
+func (r *runner) pause(ctx context.Context, w chat.Wait) error {
+	s := r.state
+	if w.Through = s.turn.through; w.For == chat.ForApproval && len(s.pending) > 0 {
+		w.Through = s.pending[len(s.pending)-1].Seq // other people's inputs wait with it
+	}
+	if old := s.turn.wait; old != nil && w.For != chat.ForRetry && old.For == w.For && old.Through == w.Through {
+		return r.rest(ctx)
+	}
+	return r.commit(ctx, w.For == chat.ForApproval || len(s.pending) == 0, []chat.Body{w})
+}
+
+// finish ends the turn, and every input up to end.Through.
+func (r *runner) finish(ctx context.Context, end chat.End, before ...chat.Body) error {
+	r.overflows, r.ceiling = 0, 0
+	idle := !slices.ContainsFunc(r.state.pending, func(e chat.Event) bool { return e.Seq > end.Through })
+	return r.commit(ctx, idle, append(before, end))
+}
+
+// stop acts on a cancel.
+func (r *runner) stop(ctx context.Context) error {
+	return r.abandon(ctx, chat.End{Through: r.state.cancel, Status: chat.Cancelled})
+}
+
+func (r *runner) setAside(ctx context.Context) error {
+	r.Log.Error("a turn was set aside", "conversation", r.id, "interruptions", r.conversation.Interruptions)
+	return r.abandon(ctx, chat.End{Through: r.state.head, Status: chat.Failed, Error: fmt.Sprintf(
+		"This was interrupted %d times with no progress, so it was set aside. Hearth's log may say why. Send it again to retry.", maxInterruptions)})
+}
+
+// screen offers the oldest input that is new to them to the answerers.
+func (r *runner) screen(ctx context.Context) error {
+	e := r.state.pending[slices.IndexFunc(r.state.pending, func(e chat.Event) bool { return e.Seq > r.screened })]
+	if !e.Body.(chat.Input).Origin.IsOutside() {
+		for _, answer := range r.answerers {
+			say, err := answer(ctx, r.occasion([]chat.Event{e}))
+			if problem, ok := errors.AsType[*chat.Problem](err); ok {
+				say = &chat.Say{Text: problem.Text, Origin: chat.Own, Aside: true}
+			} else if err != nil {
+				return err
+			}
+			if say == nil {
+				continue
+			}
+			if say.Input = e.Seq; r.state.turn != nil || r.state.pending[0].Seq != e.Seq {
+				return r.append(ctx, *say)
+			}
+			return r.finish(ctx, chat.End{Through: e.Seq, Status: chat.Done}, *say)
+		}
+	}
+	r.screened = e.Seq
+	return nil
+}

@@ -1,0 +1,92 @@
+package agent
+
+import (
+	"context"
+	"time"
+
+	"hearth/chat"
+	"hearth/internal/gate"
+	"hearth/internal/router"
+)
+
+// Profile is all that differs between one kind of turn and another.
+type Profile struct {
+	// Persona, if set, replaces the persona files and the default.
+	Persona string
+	// Job picks the model, unless the conversation names one.
+	Job   router.Job
+	Tools gate.Selection
+	// Steps is the most model calls for one input. The last has tools off.
+	Steps int
+	// Unattended says that nobody waits for the answer.
+	Unattended bool
+	Compaction Policy
+}
+
+// Policy says when and how far a conversation is compacted.
+type Policy struct {
+	// Ceiling is the most tokens that a prompt may grow to, however large the window.
+	Ceiling int
+	// Keep is the share of the room that recent steps may fill after a compaction.
+	Keep float64
+	// Quiet is the silence after which the cache is cold, so that compacting costs nothing. Zero means never.
+	Quiet time.Duration
+}
+
+// Occasion is what a seam is told of a turn.
+type Occasion struct {
+	Conversation chat.Conversation
+	// Text is that of the inputs at hand.
+	Text string
+	// Input is the newest of them, and Seq its number.
+	Input chat.Input
+	Seq   int64
+	// Before is the person's previous message in the context, if any.
+	Before string
+	// Compacted is the last event that the model no longer sees.
+	Compacted int64
+	// Budget is how many tokens of notes there is room for.
+	Budget int
+	// Known reports whether the model already has the text with this ref.
+	Known func(chat.Ref) bool
+	// Size measures the prompt as it stands.
+	Size func(context.Context) (Size, error)
+	// Compact compacts the conversation now.
+	Compact func(context.Context) error
+}
+
+// Size describes a prompt.
+type Size struct {
+	Tokens, Window int
+	Exposed        bool // it holds outside text
+}
+
+// Answerer may answer an input with no model. It returns nil to pass. It may
+// be called again for the same input after a crash.
+type Answerer func(ctx context.Context, o Occasion) (*chat.Say, error)
+
+// Briefer returns notes to ride with the inputs at hand.
+type Briefer func(ctx context.Context, o Occasion) ([]chat.Note, error)
+
+// Advisor returns standing notes for the system text. When they change, a new segment starts.
+type Advisor func(ctx context.Context, c chat.Conversation) ([]chat.Note, error)
+
+// seams are added while wiring. The other two are gate.Hook and store.Follower.
+type seams struct {
+	answerers []Answerer
+	briefers  []Briefer
+	advisors  []Advisor
+	stoppers  []func(text string) bool
+}
+
+// AddAnswerer adds a way to answer with no model. The first to answer wins.
+func (s *seams) AddAnswerer(a Answerer) { s.answerers = append(s.answerers, a) }
+
+// AddStopper makes an input whose text matches cancel the turn, and not queue behind it.
+func (s *seams) AddStopper(matches func(text string) bool) { s.stoppers = append(s.stoppers, matches) }
+
+// AddBriefer adds context to each input. A briefer that fails is logged, and the turn goes on.
+func (s *seams) AddBriefer(b Briefer) { s.briefers = append(s.briefers, b) }
+
+// AddAdvisor adds standing context.
+func (s *seams) AddAdvisor(a Advisor) { s.advisors = append(s.advisors, a) }

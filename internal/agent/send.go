@@ -1,0 +1,91 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"hearth/chat"
+	"hearth/internal/store"
+)
+
+// Send commits an input, has it answered, and returns its number. An input
+// whose key the log has already is not stored again.
+func (a *Agent) Send(ctx context.Context, scope chat.Scope, id string, in chat.Input) (int64, error) {
+	if err := a.check(ctx, scope, in); err != nil {
+		return 0, err
+	}
+	bodies := []chat.Body{in}
+	if !in.Origin.IsOutside() && slices.ContainsFunc(a.stoppers, func(matches func(string) bool) bool { return matches(in.Text) }) {
+		bodies = []chat.Body{chat.Cancel{}, in}
+	}
+	events, err := a.DB.Post(ctx, scope, id, bodies...)
+	if err != nil {
+		return 0, err
+	}
+	a.wake(id)
+	return events[len(events)-1].Seq, nil
+}
+
+func (a *Agent) check(ctx context.Context, scope chat.Scope, in chat.Input) error {
+	if strings.TrimSpace(in.Text) == "" && len(in.Attachments) == 0 {
+		return chat.Problemf(chat.ErrInvalid, "The message is empty. Send some text, or a file.")
+	}
+	for _, file := range in.Attachments {
+		if file.Blob != "" {
+			if _, err := a.DB.Blob(ctx, scope, file.Blob); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Redo takes back the input with number seq and all that followed it, and sends
+// it again as the scope's person, with a new text if one is given.
+func (a *Agent) Redo(ctx context.Context, scope chat.Scope, id string, seq int64, text string) (int64, error) {
+	e, err := a.DB.Rewind(ctx, scope, id, seq, func(in chat.Input) (chat.Input, error) {
+		again := chat.Input{Text: in.Text, Attachments: in.Attachments, Author: scope.Person, Origin: in.Origin}
+		if text != "" {
+			again.Text = text
+		}
+		return again, a.check(ctx, scope, again)
+	})
+	if err == nil {
+		a.wake(id)
+	}
+	return e.Seq, err
+}
+
+// Cancel stops the conversation's turn, and the inputs that wait for it.
+func (a *Agent) Cancel(ctx context.Context, scope chat.Scope, id string) error {
+	_, err := a.DB.Post(ctx, scope, id, chat.Cancel{})
+	if err == nil {
+		a.wake(id)
+	}
+	return err
+}
+
+// Decide answers an approval as the scope's person.
+func (a *Agent) Decide(ctx context.Context, scope chat.Scope, approval string, verdict chat.Verdict) error {
+	id, err := a.DB.Decide(ctx, scope, approval, verdict)
+	if err == nil {
+		a.wake(id)
+	}
+	return err
+}
+
+// Await returns when the turn that has the input with number seq stops.
+func (a *Agent) Await(ctx context.Context, scope chat.Scope, id string, seq int64) (chat.Answer, error) {
+	answer := chat.Answer{Input: seq}
+	err := a.DB.Watch(ctx, scope, id, seq, func(u store.Update) bool {
+		if u.Delta == nil {
+			return !answer.Add(u.Event) || (u.Behind && answer.Status == chat.Waiting)
+		}
+		if u.Delta.Kind == chat.TroubleDelta {
+			answer.Status, answer.Error = chat.Waiting, u.Delta.Text
+		}
+		return u.Delta.Kind != chat.TroubleDelta
+	})
+	return answer, err
+}

@@ -1,0 +1,145 @@
+// Package host is what a part of Hearth is given to plug into. A part is a
+// package with a function Install, and one line in internal/app.
+//
+// Through its Host a part adds:
+//
+//	settings              config.Declare(h.Settings, ...)
+//	migrations            h.DB.Migrate
+//	tools                 h.Gate.Add
+//	routes                rest.Reply(h.API, ...)
+//	chat commands         h.AddCommand
+//	jobs and services     h.DB.OnJob, h.Go
+//	doctor checks         h.AddCheck
+//	export and forgetting h.AddExport, h.DB.OnForget
+//
+// and reaches the turn through four seams:
+//
+//	answer with no model  h.Agent.AddAnswerer
+//	add context           h.Agent.AddBriefer, h.Agent.AddAdvisor
+//	around a tool call    h.Gate.AddHook
+//	follow the log        h.Follow
+//
+// All of this happens while wiring, on one goroutine.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"time"
+
+	"hearth/chat"
+	"hearth/internal/agent"
+	"hearth/internal/config"
+	"hearth/internal/gate"
+	"hearth/internal/rest"
+	"hearth/internal/router"
+	"hearth/internal/store"
+	"hearth/tool"
+)
+
+// Part installs one feature, door or provider.
+type Part func(ctx context.Context, h *Host) error
+
+// Host is the core of a running Hearth.
+type Host struct {
+	// Home is the data folder.
+	Home     string
+	Log      *slog.Logger
+	Settings *config.Settings
+	DB       *store.DB
+	Models   *router.Router
+	Gate     *gate.Gate
+	Agent    *agent.Agent
+	API      *rest.Server
+
+	general  *config.Section[general]
+	limits   *config.Section[limits]
+	profiles *config.Section[profiles]
+
+	services []service
+	checks   []Check
+	commands []Command
+	exports  []Export
+	openers  map[string]Opener
+	kinds map[string]agent.Profile
+	closers  []func() error
+}
+
+// Open assembles the core on a data folder that the caller has locked.
+func Open(ctx context.Context, home string, settings *config.Settings, log *slog.Logger) (*Host, error) {
+	h := &Host{Home: home, Log: log, Settings: settings, openers: map[string]Opener{}, kinds: map[string]agent.Profile{}}
+	h.declare()
+	var err error
+	if h.DB, err = store.Open(ctx, home, log); err != nil {
+		return nil, err
+	}
+	if h.Models, err = router.New(ctx, router.Config{DB: h.DB, Settings: settings, Log: log, Zone: h.Zone}); err != nil {
+		return nil, errors.Join(err, h.DB.Close())
+	}
+	h.API = rest.New(settings, log)
+	h.Gate = gate.New(h.DB, log, settings.Redact)
+	h.Agent = agent.New(agent.Config{DB: h.DB, Gate: h.Gate, Models: h.Models, Log: log, Home: home, Zone: h.Zone, Profile: h.profile})
+	h.Agent.AddAnswerer(h.runCommand)
+	h.Agent.AddStopper(h.stops)
+	h.Go("turns", h.Agent.Run)
+	h.Go("jobs", h.DB.RunJobs)
+	h.Go("settings", func(ctx context.Context) error { return settings.Watch(ctx, log) })
+	return h, nil
+}
+
+// OnClose has fn called when Hearth stops, after the turns and before the database.
+func (h *Host) OnClose(fn func() error) { h.closers = append(h.closers, fn) }
+
+// Close stops the turns and closes everything. Run must have returned.
+func (h *Host) Close() error {
+	h.Agent.Close()
+	var errs []error
+	for _, fn := range slices.Backward(h.closers) {
+		errs = append(errs, fn())
+	}
+	return errors.Join(append(errs, h.DB.Close())...)
+}
+
+// Follow has fn read every log, about a second behind. CatchUp closes the gap on demand.
+func (h *Host) Follow(name string, fn store.FollowFunc) *store.Follower {
+	f := h.DB.Follow(name, fn)
+	h.Go("follower "+name, func(ctx context.Context) error { return f.Run(ctx, time.Second) })
+	return f
+}
+
+// Export writes a part's share of a person's data. create starts the next file of the archive.
+type Export func(ctx context.Context, scope chat.Scope, create func(name string) (io.Writer, error)) error
+
+// AddExport adds to the export of everything.
+func (h *Host) AddExport(e Export) { h.exports = append(h.exports, e) }
+
+// Exports returns what AddExport added.
+func (h *Host) Exports() []Export { return h.exports }
+
+// Opener returns the whole text behind a handle of one kind, given its id.
+type Opener func(ctx context.Context, c tool.Caller, id string) (tool.Result, error)
+
+// AddOpener lets the model open handles of the form "kind/id".
+func (h *Host) AddOpener(kind string, o Opener) { h.openers[kind] = o }
+
+// Opener returns the opener of a kind of handle.
+func (h *Host) Opener(kind string) (Opener, error) {
+	if o := h.openers[kind]; o != nil {
+		return o, nil
+	}
+	return nil, chat.Problemf(chat.ErrNotFound, "There is no such handle. Copy it exactly as it was given.")
+}
+
+// AddProfile adds a kind of turn, for conversations that name it. The settings
+// give it the steps and the compaction policy that it leaves zero.
+func (h *Host) AddProfile(name string, p agent.Profile) error {
+	if _, taken := h.kinds[name]; taken {
+		return fmt.Errorf("there is already a profile named %s", name)
+	}
+	h.kinds[name] = p
+	return nil
+}

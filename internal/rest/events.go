@@ -1,0 +1,62 @@
+package rest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+)
+
+const (
+	pingEvery = 15 * time.Second
+	// patience is how long a watcher may leave its stream unread before it is cut off. It can resume.
+	patience = 30 * time.Second
+)
+
+// Send writes one server-sent event, with an id unless that is 0, and reports whether the client is still there.
+type Send func(id int64, name string, data any) bool
+
+// Events answers with the server-sent events that produce sends. Its context
+// ends when the client goes, or when the client's credential is revoked.
+func Events(ctx context.Context, w http.ResponseWriter, produce func(context.Context, Send)) {
+	ctx, cancel := context.WithCancel(ctx)
+	control := http.NewResponseController(w)
+	var mu sync.Mutex
+	write := func(frame string) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		_ = control.SetWriteDeadline(time.Now().Add(patience)) // not every writer has one
+		_, err := fmt.Fprint(w, frame)
+		return err == nil && control.Flush() == nil
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("X-Accel-Buffering", "no")
+	write("retry: 1000\n\n")
+
+	var pinging sync.WaitGroup
+	defer pinging.Wait()
+	defer cancel()
+	pinging.Go(func() {
+		defer cancel()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(pingEvery):
+			}
+			if Revoked(ctx) || !write(": ping\n\n") {
+				return
+			}
+		}
+	})
+	produce(ctx, func(id int64, name string, data any) bool {
+		text, err := json.Marshal(data)
+		frame := "event: " + name + "\ndata: " + string(text) + "\n\n"
+		if id != 0 {
+			frame = fmt.Sprintf("id: %d\n%s", id, frame)
+		}
+		return err == nil && write(frame)
+	})
+}

@@ -1,0 +1,194 @@
+package rest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"hearth/chat"
+	"hearth/internal/config"
+)
+
+// Access is who may call a route.
+type Access int
+
+// The levels of access.
+const (
+	// LoggedIn is anyone with a login or a token. The handler works within their scope.
+	LoggedIn Access = iota
+	OwnerOnly
+	Public
+)
+
+// Route describes an operation of the API.
+type Route struct {
+	// Pattern is a method and a path, such as "GET /api/things/{id}".
+	Pattern string
+	// ID names the operation in generated clients, such as "getThing".
+	ID      string
+	Summary string
+	Access  Access
+	// Status is that of success, if it is not 200, or 204 for a route with no reply.
+	Status int
+	// Limit bounds the body. The zero value is 1 MiB.
+	Limit Limit
+	// Upload, if set, is the media type of a body that the handler reads itself, from Request.
+	Upload string
+	// Produces, if set, is the media type of a reply that is not JSON, and Schema its shape.
+	Produces string
+	Schema   *huma.Schema
+}
+
+// Limit is the most bytes that something may have.
+type Limit struct {
+	// Setting is the key that changes it, if there is one.
+	Setting string
+	Bytes   func() config.Size
+	// Slack is how many times larger the request may be than what it carries. JSON can make text six times as long.
+	Slack int64
+}
+
+// Check refuses a size that is over the limit.
+func (l Limit) Check(size int64) error {
+	if size <= int64(l.Bytes()) {
+		return nil
+	}
+	text := fmt.Sprintf("That is too large: the limit is %s.", l.Bytes())
+	if l.Setting != "" {
+		text += fmt.Sprintf(" Send it in parts, or raise %s.", l.Setting)
+	}
+	return &chat.Problem{Kind: chat.ErrTooLarge, Text: text}
+}
+
+// None is the input of a route that takes none.
+type None struct{}
+
+// List is the reply of a route that returns several things.
+type List[T any] struct {
+	Items []T `json:"items"`
+}
+
+// ListOf wraps the results of a call that returns a slice.
+func ListOf[T any](items []T, err error) (List[T], error) {
+	if items == nil {
+		items = []T{}
+	}
+	return List[T]{items}, err
+}
+
+// Reply adds a route that answers with JSON. I is a huma input struct.
+func Reply[I, O any](s *Server, r Route, fn func(ctx context.Context, who Identity, in *I) (O, error)) {
+	type output struct{ Body O }
+	Handle(s, r, func(ctx context.Context, who Identity, in *I) (*output, error) {
+		body, err := fn(ctx, who, in)
+		return &output{body}, err
+	})
+}
+
+// Do adds a route that answers with no content.
+func Do[I any](s *Server, r Route, fn func(ctx context.Context, who Identity, in *I) error) {
+	Handle(s, r, func(ctx context.Context, who Identity, in *I) (*struct{}, error) { return nil, fn(ctx, who, in) })
+}
+
+// Stream adds a route that writes its own reply. If fn fails, it must not have written anything.
+func Stream[I any](s *Server, r Route, fn func(ctx context.Context, who Identity, in *I, w http.ResponseWriter) error) {
+	Handle(s, r, func(ctx context.Context, who Identity, in *I) (*huma.StreamResponse, error) {
+		return &huma.StreamResponse{Body: func(hc huma.Context) {
+			_, w := humago.Unwrap(hc)
+			w.Header().Set("Content-Type", r.Produces)
+			if err := fn(ctx, who, in, w); err != nil {
+				s.Fail(w, err)
+			}
+		}}, nil
+	})
+}
+
+// Handle adds a route whose output is a huma output struct, for control of the status and headers.
+func Handle[I, O any](s *Server, r Route, fn func(ctx context.Context, who Identity, in *I) (*O, error)) {
+	huma.Register(s.api, s.operation(r), func(ctx context.Context, in *I) (*O, error) {
+		out, err := fn(ctx, Who(ctx), in)
+		if err != nil {
+			return nil, s.answer(err)
+		}
+		return out, nil
+	})
+}
+
+func (s *Server) operation(r Route) huma.Operation {
+	method, path, _ := strings.Cut(r.Pattern, " ")
+	op := huma.Operation{
+		Method: method, Path: path, OperationID: r.ID, Summary: r.Summary, DefaultStatus: r.Status,
+		MaxBodyBytes: -1, BodyReadTimeout: 2 * time.Minute, Middlewares: huma.Middlewares{s.guard(r)},
+	}
+	if s.public[r.Pattern] = r.Access == Public; r.Access != Public {
+		op.Security = []map[string][]string{{"token": {}}, {"cookie": {}}}
+	}
+	binary := &huma.Schema{Type: huma.TypeString, Format: "binary"}
+	if r.Upload != "" {
+		op.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{r.Upload: {Schema: binary}}}
+	}
+	if r.Produces != "" {
+		if r.Schema == nil {
+			r.Schema = binary
+		}
+		op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{r.Produces: {Schema: r.Schema}}}}
+	}
+	return op
+}
+
+// guard checks the caller's role and the body's size before any of it is read.
+func (s *Server) guard(r Route) func(huma.Context, func(huma.Context)) {
+	if r.Limit.Bytes == nil {
+		r.Limit.Bytes = func() config.Size { return 1 << 20 }
+	}
+	slack := max(r.Limit.Slack, 1)
+	return func(hc huma.Context, next func(huma.Context)) {
+		req, w := humago.Unwrap(hc)
+		if r.Access == OwnerOnly && Who(req.Context()).Role != chat.Owner {
+			s.Fail(w, chat.Problemf(chat.ErrForbidden, "Only the owner can do that."))
+			return
+		}
+		if err := r.Limit.Check(req.ContentLength / slack); err != nil {
+			s.Fail(w, err)
+			return
+		}
+		req.Body = http.MaxBytesReader(w, req.Body, int64(r.Limit.Bytes())*slack)
+		if r.Upload != "" { // the handler reads it, and huma must not
+			Request(req.Context()).Body, req.Body = req.Body, io.NopCloser(http.NoBody)
+		} else if req.Header.Get("Content-Type") == "application/x-www-form-urlencoded" {
+			req.Header.Del("Content-Type") // what curl -d claims; cross-site forms never get this far
+		}
+		next(hc)
+	}
+}
+
+// MaxDepth is how deeply JSON may be nested.
+const MaxDepth = 100
+
+// Unmarshal is json.Unmarshal for input from outside: it refuses deep nesting.
+func Unmarshal(data []byte, v any) error {
+	depth, quoted := 0, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{' || c == '[':
+			if depth++; depth > MaxDepth {
+				return fmt.Errorf("the JSON is nested more than %d deep", MaxDepth)
+			}
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return json.Unmarshal(data, v)
+}

@@ -1,0 +1,167 @@
+// Package rest is the frame of Hearth's HTTP API: typed routes with a generated
+// OpenAPI document, and the checks that every request passes first.
+package rest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"hearth/chat"
+	"hearth/internal/config"
+)
+
+// Identity is who a request comes from.
+type Identity struct {
+	chat.Person
+	// Credential is the id of the login or token that proved it, if it has one.
+	Credential string
+	// Cookie says that a browser's cookie did, and not a bearer token.
+	Cookie bool
+}
+
+// Authenticator tells who sent a request. It reports false for anyone unknown.
+type Authenticator func(r *http.Request) (Identity, bool, error)
+
+// Server is the API. Add routes while wiring.
+type Server struct {
+	// Authenticate must be set before the first request.
+	Authenticate Authenticator
+	// Settings say where Hearth is reached.
+	Settings *config.Section[Settings]
+
+	log    *slog.Logger
+	mux    *http.ServeMux
+	api    huma.API
+	public map[string]bool // patterns of mux
+}
+
+// Lists are never null, which huma can only be told through a variable of its own.
+var configureHuma = sync.OnceFunc(func() { huma.DefaultArrayNullable = false })
+
+// New returns a server with only its OpenAPI document.
+func New(settings *config.Settings, log *slog.Logger) *Server {
+	configureHuma()
+	s := &Server{
+		Settings: config.Declare(settings, "", Settings{Listen: "127.0.0.1:7420"}),
+		log:      log, mux: http.NewServeMux(), public: map[string]bool{},
+	}
+	cfg := huma.DefaultConfig("Hearth", "1")
+	cfg.OpenAPIPath, cfg.DocsPath, cfg.SchemasPath, cfg.CreateHooks = "", "", "", nil
+	format := huma.Format{Marshal: func(w io.Writer, v any) error { return json.NewEncoder(w).Encode(v) }, Unmarshal: Unmarshal}
+	cfg.Formats = map[string]huma.Format{"application/json": format, "json": format}
+	cfg.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"token":  {Type: "http", Scheme: "bearer"},
+		"cookie": {Type: "apiKey", In: "cookie", Name: CookieName},
+	}
+	s.api = humago.New(s.mux, cfg)
+	s.mux.HandleFunc("GET /api/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(s.api.OpenAPI()) // the client may have gone
+	})
+	return s
+}
+
+// CookieName is the name of the login cookie.
+const CookieName = "hearth_login"
+
+// Document returns the OpenAPI document.
+func (s *Server) Document() *huma.OpenAPI { return s.api.OpenAPI() }
+
+// Mount serves a pattern of http.ServeMux outside the OpenAPI document. Under /api and /v1 it needs a login.
+func (s *Server) Mount(pattern string, h http.Handler) { s.mux.Handle(pattern, h) }
+
+type requestKey struct{}
+
+// request is what the checks found out.
+type request struct {
+	*http.Request
+	server *Server
+	who    Identity
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h := w.Header()
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Referrer-Policy", "same-origin")
+	if !s.admit(w, r) {
+		return
+	}
+	req := &request{Request: r, server: s}
+	if guarded(r.URL.Path) {
+		h.Set("Cache-Control", "no-store")
+		h.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
+		who, known, err := s.Authenticate(r)
+		_, pattern := s.mux.Handler(r)
+		switch {
+		case err != nil:
+			s.Fail(w, err)
+			return
+		case !known && !s.public[pattern]:
+			h.Set("WWW-Authenticate", "Bearer")
+			s.Fail(w, huma.Error401Unauthorized("Log in, or send a token as `Authorization: Bearer TOKEN`. `hearth token create` makes one."))
+			return
+		case pattern != "" && !strings.Contains(pattern, " /api/") && !strings.Contains(pattern, " /v1/"): // the web app takes any path
+			s.Fail(w, huma.Error404NotFound("There is no such route. /api/openapi.json lists them."))
+			return
+		}
+		req.who = who
+	}
+	s.mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, req)))
+}
+
+func guarded(path string) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	return first == "api" || first == "v1"
+}
+
+// Request returns the HTTP request that a handler is serving.
+func Request(ctx context.Context) *http.Request { return ctx.Value(requestKey{}).(*request).Request }
+
+// Who returns who sent the request. On a public route it may be nobody, whose ID is "".
+func Who(ctx context.Context) Identity { return ctx.Value(requestKey{}).(*request).who }
+
+// Revoked reports whether the credential of a long request has stopped being good.
+func Revoked(ctx context.Context) bool {
+	r := ctx.Value(requestKey{}).(*request)
+	_, known, err := r.server.Authenticate(r.Request)
+	return err == nil && !known
+}
+
+var statusOf = map[error]int{
+	chat.ErrInvalid: http.StatusUnprocessableEntity, chat.ErrNotFound: http.StatusNotFound,
+	chat.ErrForbidden: http.StatusForbidden, chat.ErrConflict: http.StatusConflict,
+	chat.ErrTooLarge: http.StatusRequestEntityTooLarge, chat.ErrTooOften: http.StatusTooManyRequests,
+	chat.ErrUnavailable: http.StatusServiceUnavailable, chat.ErrDiskFull: http.StatusInsufficientStorage,
+}
+
+// answer turns an error into what the client is told. Only text written for people gets out.
+func (s *Server) answer(err error) huma.StatusError {
+	if e, ok := errors.AsType[huma.StatusError](err); ok {
+		return e
+	}
+	if p, ok := errors.AsType[*chat.Problem](err); ok && statusOf[p.Kind] != 0 {
+		return huma.NewError(statusOf[p.Kind], p.Text)
+	}
+	if errors.Is(err, context.Canceled) {
+		return huma.Error503ServiceUnavailable("Hearth is stopping. What it accepted is stored, and goes on at its next start.")
+	}
+	s.log.Error("a request failed", "error", err)
+	return huma.Error500InternalServerError("Something went wrong in Hearth. Its log has the details, and `hearth doctor` may find the cause.")
+}
+
+// Fail answers a request with an error, in the API's form.
+func (s *Server) Fail(w http.ResponseWriter, err error) {
+	e := s.answer(err)
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(e.GetStatus())
+	_ = json.NewEncoder(w).Encode(e) // the client may have gone
+}

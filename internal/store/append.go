@@ -1,0 +1,226 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hearth/chat"
+)
+
+// ErrStale is what a runner gets once another has written to its conversation,
+// or once the log has changed under it. It must read the log again.
+var ErrStale = errors.New("the runner is stale")
+
+// OnAppend has fn called with the events of each commit, in order, under the
+// rules of Tx.OnCommit. A deleted conversation is announced with no events.
+// Call it only while wiring.
+func (db *DB) OnAppend(fn func(conversation string, events []chat.Event)) {
+	db.listeners = append(db.listeners, fn)
+}
+
+// Post appends events that come from outside the runner, and marks the
+// conversation as having work. If one is an input whose key the log already
+// has, it appends nothing and returns that earlier input alone.
+func (db *DB) Post(ctx context.Context, scope chat.Scope, id string, bodies ...chat.Body) (events []chat.Event, err error) {
+	err = db.Write(ctx, func(tx *Tx) error {
+		events, err = tx.post(ctx, scope, id, bodies...)
+		return err
+	})
+	return events, err
+}
+
+func (tx *Tx) post(ctx context.Context, scope chat.Scope, id string, bodies ...chat.Body) ([]chat.Event, error) {
+	var firstWords string
+	for _, b := range bodies {
+		in, ok := b.(chat.Input)
+		if ok && !strings.HasPrefix(in.Text, "/") {
+			firstWords = title(in.Text)
+		}
+		if ok && in.Key != "" {
+			known, err := All(ctx, tx, scanEvent, selectEvents+" AND key = $4", Args(scope, Text(id), Text(in.Key))...)
+			if err != nil || len(known) > 0 {
+				return known, err
+			}
+		}
+	}
+	head, ok, err := One(ctx, tx, Column[int64], `UPDATE conversations
+		SET head = head + $4, updated = $5, awake = TRUE, title = CASE WHEN title = '' THEN $6 ELSE title END
+		WHERE `+Visible+` AND id = $3 RETURNING head`, Args(scope, Text(id), len(bodies), time.Now().UnixMilli(), firstWords)...)
+	if err != nil {
+		return nil, err
+	}
+	if !ok {
+		return nil, noConversation(id)
+	}
+	return tx.insertNow(ctx, id, head, bodies)
+}
+
+// Lease is a runner's hold on a conversation.
+type Lease struct {
+	Conversation string
+	Epoch        int64
+	// Seen is the newest event that the runner has read.
+	Seen int64
+}
+
+// Append adds a runner's events, raises the epoch by one, and so fences off
+// every other runner. Events that the runner has not seen may come before
+// them. With rest, it marks the conversation as having no work, unless there
+// are such events. A Wait with a time has it woken then.
+func (db *DB) Append(ctx context.Context, l Lease, rest bool, bodies ...chat.Body) (events []chat.Event, err error) {
+	err = db.Write(ctx, func(tx *Tx) error {
+		head, ok, err := One(ctx, tx, Column[int64], `UPDATE conversations
+			SET head = head + $3, epoch = epoch + 1, interruptions = 0, awake = (head > $4 OR NOT $5)
+			WHERE id = $1 AND epoch = $2 RETURNING head`, l.Conversation, l.Epoch, len(bodies), l.Seen, rest)
+		if err != nil {
+			return err
+		}
+		if !ok {
+			return ErrStale
+		}
+		if slices.ContainsFunc(bodies, isCompaction) { // its summary may hold what was forgotten meanwhile
+			_, forgot, err := One(ctx, tx, Column[int], "SELECT 1 FROM events WHERE conversation = $1 AND seq > $2 AND kind = 'forget'", l.Conversation, l.Seen)
+			if err != nil {
+				return err
+			}
+			if forgot {
+				return ErrStale
+			}
+		}
+		events, err = tx.insertNow(ctx, l.Conversation, head, bodies)
+		return err
+	})
+	return events, err
+}
+
+func isCompaction(b chat.Body) bool {
+	_, ok := b.(chat.Compaction)
+	return ok
+}
+
+// insertNow stores bodies as the events up to number head.
+func (tx *Tx) insertNow(ctx context.Context, id string, head int64, bodies []chat.Body) ([]chat.Event, error) {
+	now := Time(time.Now().UnixMilli())
+	events := make([]chat.Event, len(bodies))
+	for i, b := range bodies {
+		events[i] = chat.Event{Seq: head - int64(len(bodies)-1-i), Time: now, Body: b}
+		in, _ := b.(chat.Input)
+		if _, err := tx.insert(ctx, id, events[i], in.Key); err != nil {
+			return nil, err
+		}
+	}
+	if len(events) > 0 {
+		tx.announce(id, events)
+	}
+	return events, nil
+}
+
+// insert stores an event, unless the log has its key.
+func (tx *Tx) insert(ctx context.Context, id string, e chat.Event, key string) (bool, error) {
+	body, err := json.Marshal(e.Body)
+	if err != nil {
+		return false, fmt.Errorf("encode %s event: %w", e.Body.Kind(), err)
+	}
+	added, err := tx.Changed(ctx, `INSERT INTO events (conversation, seq, time, kind, key, body) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (conversation, key) WHERE key IS NOT NULL DO NOTHING`,
+		id, e.Seq, e.Time.UnixMilli(), e.Body.Kind(), sql.NullString{String: Text(key), Valid: key != ""}, string(body))
+	if err != nil || !added {
+		return false, err
+	}
+	return true, tx.project(ctx, id, e)
+}
+
+// project keeps the tables that are derived from the log in step with it.
+func (tx *Tx) project(ctx context.Context, id string, e chat.Event) error {
+	ref := chat.EventRef(id, e.Seq)
+	if err := tx.Link(ctx, ref, chat.Sources(e.Body)...); err != nil {
+		return err
+	}
+	switch b := e.Body.(type) {
+	case chat.Input:
+		return tx.attach(ctx, ref, b.Attachments)
+	case chat.CallResult:
+		return tx.attach(ctx, ref, b.Images)
+	case chat.Approval:
+		return tx.Exec(ctx, "INSERT INTO approvals (id, conversation, seq, approver, expires) VALUES ($1, $2, $3, $4, $5)",
+			b.ID, id, e.Seq, b.Approver, b.Expires.UnixMilli())
+	case chat.Decision:
+		return tx.Exec(ctx, "DELETE FROM approvals WHERE id = $1", b.Approval)
+	case chat.Wait:
+		if !b.Until.IsZero() {
+			return tx.Schedule(ctx, WakeJob, id, b.Until)
+		}
+	case chat.Rewind:
+		return errors.Join(
+			tx.Exec(ctx, "UPDATE events SET void = TRUE WHERE conversation = $1 AND seq >= $2 AND seq < $3", id, b.To, e.Seq),
+			tx.Exec(ctx, "DELETE FROM approvals WHERE conversation = $1 AND seq >= $2", id, b.To))
+	}
+	return nil
+}
+
+func (tx *Tx) announce(id string, events []chat.Event) {
+	db := tx.db
+	tx.OnCommit(func() {
+		db.feeds.publish(id, events)
+		for _, fn := range db.listeners {
+			fn(id, events)
+		}
+	})
+}
+
+// Rewind takes back the input with number to and all that followed it, and
+// posts what redo makes of that input in its place. It fails while the
+// conversation has work, so that no running call drops out of sight.
+func (db *DB) Rewind(ctx context.Context, scope chat.Scope, id string, to int64, redo func(chat.Input) (chat.Input, error)) (input chat.Event, err error) {
+	err = db.Write(ctx, func(tx *Tx) error {
+		e, err := event(ctx, tx, scope, id, to)
+		if err != nil {
+			return err
+		}
+		old, ok := e.Body.(chat.Input)
+		if !ok {
+			return chat.Problemf(chat.ErrInvalid, "Event %d is not a person's message. Only those can be edited or retried.", to)
+		}
+		idle, err := tx.Changed(ctx, "UPDATE conversations SET epoch = epoch + 1 WHERE id = $1 AND NOT awake", id)
+		if err != nil {
+			return err
+		}
+		if !idle {
+			return chat.Problemf(chat.ErrConflict, "The assistant is still working. Stop it first.")
+		}
+		again, err := redo(old)
+		if err != nil {
+			return err
+		}
+		events, err := tx.post(ctx, scope, id, chat.Rewind{To: to}, again)
+		if err == nil {
+			input = events[len(events)-1]
+		}
+		return err
+	})
+	return input, err
+}
+
+// WakeJob is the kind of the jobs that end a Wait. Their key is the conversation.
+const WakeJob = "wake"
+
+// MarkAwake records that a conversation has work.
+func (db *DB) MarkAwake(ctx context.Context, id string) error {
+	return db.Exec(ctx, "UPDATE conversations SET awake = TRUE WHERE id = $1", id)
+}
+
+// Awake lists the conversations that have work.
+func (db *DB) Awake(ctx context.Context) ([]string, error) {
+	return All(ctx, db, Column[string], "SELECT id FROM conversations WHERE awake")
+}
+
+// CountInterruption records that a runner stopped short of finishing its work.
+func (db *DB) CountInterruption(ctx context.Context, id string) error {
+	return db.Exec(ctx, "UPDATE conversations SET interruptions = interruptions + 1 WHERE id = $1", id)
+}

@@ -1,0 +1,121 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"hearth/chat"
+)
+
+const dropBlobJob = "drop_blob"
+
+// Blob is a stored file.
+type Blob struct {
+	Type string
+	Data []byte
+}
+
+func (db *DB) blobPath(id string) string { return filepath.Join(db.dir, "blobs", id) }
+
+func blobRef(id string) chat.Ref { return chat.Ref("blob/" + id) }
+
+// PutBlob stores a file for the scope's person, and returns its id. It lasts as
+// long as the event that it is attached to, or for a day if there is none.
+func (db *DB) PutBlob(ctx context.Context, scope chat.Scope, b Blob) (string, error) {
+	if err := db.Room(); err != nil {
+		return "", err
+	}
+	id := chat.NewID()
+	// The row comes first, so that a crash leaves no file that nothing will remove.
+	err := db.Write(ctx, func(tx *Tx) error {
+		return errors.Join(
+			tx.Exec(ctx, "INSERT INTO blobs (id, person, shared, type) VALUES ($1, $2, FALSE, $3)", id, scope.Person, b.Type),
+			tx.Schedule(ctx, dropBlobJob, id, time.Now().Add(24*time.Hour)))
+	})
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Dir(db.blobPath(id)), 0o700); err != nil {
+		return "", explain(err)
+	}
+	file, err := os.OpenFile(db.blobPath(id), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return "", explain(err)
+	}
+	_, err = file.Write(b.Data)
+	return id, explain(errors.Join(err, file.Sync(), file.Close()))
+}
+
+// Blob returns a stored file.
+func (db *DB) Blob(ctx context.Context, scope chat.Scope, id string) (b Blob, err error) {
+	b.Type, _, err = One(ctx, db, Column[string], "SELECT type FROM blobs WHERE "+Visible+" AND id = $3", Args(scope, Text(id))...)
+	if err != nil {
+		return b, err
+	}
+	if b.Type != "" {
+		b.Data, err = os.ReadFile(db.blobPath(id))
+	}
+	if b.Type == "" || errors.Is(err, fs.ErrNotExist) {
+		err = chat.Problemf(chat.ErrNotFound, "There is no file %.40q. Upload it again.", id)
+	}
+	return b, err
+}
+
+// attach ties blobs to an event. Posting one in a shared conversation shares it.
+func (tx *Tx) attach(ctx context.Context, event chat.Ref, attachments []chat.Attachment) error {
+	conversation, _, _ := event.Event()
+	for _, a := range attachments {
+		if a.Blob == "" {
+			continue
+		}
+		if err := errors.Join(
+			tx.Link(ctx, blobRef(a.Blob), event),
+			tx.Exec(ctx, "UPDATE blobs SET shared = TRUE WHERE id = $1 AND EXISTS (SELECT 1 FROM conversations WHERE id = $2 AND shared)", a.Blob, conversation),
+		); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (db *DB) eraseBlobs(ctx context.Context, tx *Tx, refs []chat.Ref) error {
+	for _, id := range IDs("blob", refs) {
+		if known, err := tx.Changed(ctx, "DELETE FROM blobs WHERE id = $1", id); err != nil {
+			return err
+		} else if !known {
+			continue
+		}
+		tx.OnCommit(func() { _ = db.removeBlobFile(id) })
+		// The job makes up for a failure or a crash just here.
+		if err := tx.Schedule(ctx, dropBlobJob, id, time.Now()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (db *DB) dropUnusedBlob(ctx context.Context, id string) error {
+	used := false
+	err := db.Write(ctx, func(tx *Tx) error {
+		sources, err := SourcesOf(ctx, tx, blobRef(id))
+		if used = len(sources) > 0; used || err != nil {
+			return err
+		}
+		return tx.Exec(ctx, "DELETE FROM blobs WHERE id = $1", id)
+	})
+	if used || err != nil {
+		return err
+	}
+	return db.removeBlobFile(id)
+}
+
+func (db *DB) removeBlobFile(id string) error {
+	if err := os.Remove(db.blobPath(id)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,191 @@
+// Package store keeps Hearth's data: the database and its migrations, the
+// conversations' logs, blobs and due jobs.
+//
+// Each query is written once, in SQL that SQLite and PostgreSQL both accept,
+// with $1-style parameters. A call that reads or changes a person's data takes
+// a scope, and what the scope cannot see does not exist.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
+
+	"hearth/chat"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// DB is an open store. It is safe for concurrent use.
+type DB struct {
+	dir      string
+	log      *slog.Logger
+	pool     *sql.DB
+	embedded bool
+	reads    sync.Map // query → *sql.Stmt
+	writer   writer
+	feeds    feeds
+	jobs     jobs
+
+	// Set while the program is wired, and fixed after that.
+	listeners []func(conversation string, events []chat.Event)
+	erasers   []Eraser
+}
+
+// Open opens the embedded database in the folder dir, making and migrating it as needed.
+func Open(ctx context.Context, dir string, log *slog.Logger) (*DB, error) {
+	path, err := filepath.Abs(filepath.Join(dir, "hearth.db"))
+	if err != nil {
+		return nil, err
+	}
+	// SQLite would make the file readable by all, and its journal takes the file's mode.
+	file, err := os.OpenFile(path, os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, explain(err)
+	}
+	file.Close()
+	_, _ = sqlite.Fdatasync(true) // as durable and quicker, where the system has it
+	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: url.Values{"_pragma": {
+		"busy_timeout(10000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)",
+		"secure_delete(on)", "temp_store(memory)", "journal_size_limit(8388608)",
+	}}.Encode()}
+	pool, err := sql.Open("sqlite", dsn.String())
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, &DB{dir: dir, log: log, pool: pool, embedded: true})
+}
+
+// OpenPostgres uses a PostgreSQL database, and the folder dir for blobs. Closing the DB closes pool.
+func OpenPostgres(ctx context.Context, pool *sql.DB, dir string, log *slog.Logger) (*DB, error) {
+	return open(ctx, &DB{dir: dir, log: log, pool: pool})
+}
+
+func open(ctx context.Context, db *DB) (*DB, error) {
+	const connections = 5 // the writer's, and four readers
+	db.pool.SetMaxOpenConns(connections)
+	db.pool.SetMaxIdleConns(connections)
+	db.jobs.poke = make(chan struct{}, 1)
+	db.OnForget(db.eraseBlobs)
+	db.OnJob(dropBlobJob, db.dropUnusedBlob)
+	if err := db.Migrate(ctx, "core", migrations); err != nil {
+		return nil, errors.Join(err, db.pool.Close())
+	}
+	return db, nil
+}
+
+// Close commits the deferred writes and closes the database.
+func (db *DB) Close() error {
+	err := db.Flush(context.Background())
+	db.writer.close()
+	db.reads.Range(func(_, stmt any) bool {
+		stmt.(*sql.Stmt).Close()
+		return true
+	})
+	return errors.Join(err, db.pool.Close())
+}
+
+// Querier runs queries: a *DB on what is committed, a *Tx within its transaction.
+type Querier interface {
+	prepared(ctx context.Context, query string) (*sql.Stmt, error)
+}
+
+func (db *DB) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
+	if stmt, ok := db.reads.Load(query); ok {
+		return stmt.(*sql.Stmt), nil
+	}
+	stmt, err := db.pool.PrepareContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	kept, raced := db.reads.LoadOrStore(query, stmt)
+	if raced {
+		stmt.Close()
+	}
+	return kept.(*sql.Stmt), nil
+}
+
+// Row is one row of a result.
+type Row interface{ Scan(dest ...any) error }
+
+// All returns each row of a query as scan reads it, and never a nil slice.
+// The statement is kept, so query must be one of a fixed few texts.
+func All[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
+	// Queries are short, and one that can be cancelled costs two goroutines.
+	ctx = context.WithoutCancel(ctx)
+	stmt, err := q.prepared(ctx, query)
+	if err != nil {
+		return nil, explain(err)
+	}
+	rows, err := stmt.QueryContext(ctx, args...)
+	if err != nil {
+		return nil, explain(err)
+	}
+	defer rows.Close()
+	items := []T{}
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, explain(rows.Err())
+}
+
+// One returns the first row of a query, and whether there was one.
+func One[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query string, args ...any) (item T, ok bool, err error) {
+	items, err := All(ctx, q, scan, query, args...)
+	if err != nil || len(items) == 0 {
+		return item, false, err
+	}
+	return items[0], true, nil
+}
+
+// Column scans a row of one column.
+func Column[T any](r Row) (T, error) {
+	var v T
+	err := r.Scan(&v)
+	return v, err
+}
+
+// Visible is the SQL condition that a scope may see a row with the columns
+// person and shared. It takes the first two parameters, which Args fills.
+const Visible = "($1 OR shared OR person = $2)"
+
+// Args returns the parameters of a query that uses Visible; args start at $3.
+func Args(scope chat.Scope, args ...any) []any {
+	return append([]any{scope.All, scope.Person}, args...)
+}
+
+// Text makes s fit a text column of either database.
+func Text(s string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", ""), "\uFFFD")
+}
+
+// explain turns the failures that a person can mend into a Problem.
+func explain(err error) error {
+	code := 0
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		code = e.Code()
+	}
+	switch {
+	case code == sqlitelib.SQLITE_FULL, code == sqlitelib.SQLITE_IOERR_WRITE, code == sqlitelib.SQLITE_IOERR_SHMSIZE, isDiskFull(err):
+		return chat.Problemf(chat.ErrDiskFull, "Hearth cannot write to its data folder: the disk is full. Free some space; nothing stored so far is lost.")
+	case code == sqlitelib.SQLITE_NOTADB, code == sqlitelib.SQLITE_CORRUPT:
+		return fmt.Errorf("%w: %w", chat.Problemf(chat.ErrUnavailable, "hearth.db in the data folder is damaged; put a good copy in its place"), err)
+	}
+	return err
+}

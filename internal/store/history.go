@@ -1,0 +1,111 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"strconv"
+	"time"
+
+	"hearth/chat"
+)
+
+// historyKey starts the key of each imported event.
+const historyKey = "past:"
+
+// HistoryProfile is the profile of imported conversations.
+const HistoryProfile = "imported"
+
+// PastMessage is a message from another system's history.
+type PastMessage struct {
+	// Conversation is that system's name for the conversation.
+	Conversation string
+	// Identity is the same whenever this message is imported, and differs
+	// from that of every other message in its conversation.
+	Identity string
+	Time     time.Time
+	Body     chat.Body // an Input marked Past, or a Reply
+}
+
+// HistoryCounts says what became of imported messages.
+type HistoryCounts struct {
+	Added     int `json:"added"`
+	Known     int `json:"known" doc:"Imported before."`
+	Forgotten int `json:"forgotten" doc:"Left out, because their conversation was deleted."`
+}
+
+// Digest returns a short fingerprint of parts that does not give them away.
+func Digest(parts ...string) string {
+	h := sha256.New()
+	for _, p := range parts {
+		h.Write([]byte(strconv.Itoa(len(p)) + ":" + p))
+	}
+	return hex.EncodeToString(h.Sum(nil)[:12])
+}
+
+// AddHistory stores messages for the scope's person in one transaction, and
+// adds to counts. It skips those that are stored already or were forgotten.
+func (db *DB) AddHistory(ctx context.Context, scope chat.Scope, messages []PastMessage, counts *HistoryCounts) error {
+	sum := *counts
+	err := db.Write(ctx, func(tx *Tx) error {
+		for len(messages) > 0 {
+			n := 1
+			for n < len(messages) && messages[n].Conversation == messages[0].Conversation {
+				n++
+			}
+			if err := tx.addHistory(ctx, scope, messages[:n], &sum); err != nil {
+				return err
+			}
+			messages = messages[n:]
+		}
+		return nil
+	})
+	if err == nil {
+		*counts = sum
+	}
+	return err
+}
+
+// addHistory takes messages of one conversation.
+func (tx *Tx) addHistory(ctx context.Context, scope chat.Scope, messages []PastMessage, counts *HistoryCounts) error {
+	name := messages[0].Conversation
+	id := Digest(scope.Person, name)[:20]
+	c, err := conversation(ctx, tx, scope, id)
+	if err != nil && !errors.Is(err, chat.ErrNotFound) {
+		return err
+	}
+	var events []chat.Event
+	for _, m := range messages {
+		key := historyKey + Digest(name, m.Identity)
+		if buried, err := Buried(ctx, tx, scope.Person, key); err != nil {
+			return err
+		} else if buried {
+			counts.Forgotten++
+			continue
+		}
+		if c.ID == "" {
+			c = chat.Conversation{ID: id, Person: scope.Person, Title: name, Profile: HistoryProfile, Created: m.Time}
+			if err := tx.insertConversation(ctx, c); err != nil {
+				return err
+			}
+		}
+		e := chat.Event{Seq: c.Head + 1, Time: m.Time, Body: m.Body}
+		if added, err := tx.insert(ctx, id, e, key); err != nil {
+			return err
+		} else if !added {
+			counts.Known++
+			continue
+		}
+		counts.Added++
+		c.Head, events = e.Seq, append(events, e)
+		if m.Time.After(c.Updated) {
+			c.Updated = m.Time
+		}
+	}
+	if len(events) == 0 {
+		return nil
+	}
+	tx.announce(id, events)
+	return tx.Exec(ctx, "UPDATE conversations SET head = $2, updated = $3 WHERE id = $1", id, c.Head, c.Updated.UnixMilli())
+}

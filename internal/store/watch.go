@@ -1,0 +1,166 @@
+package store
+
+import (
+	"context"
+	"sync"
+
+	"hearth/chat"
+)
+
+// feeds carries what happens in each conversation to its watchers. A feed is
+// a linked list that each watcher walks at its own pace: writers never wait,
+// nothing is dropped, and what everyone has passed is garbage.
+type feeds struct {
+	mu   sync.Mutex
+	open map[string]*feed
+}
+
+type feed struct {
+	users int
+	tail  *link // not yet filled
+	draft *link // the first delta of the step in progress, where a newcomer starts
+}
+
+type link struct {
+	ready chan struct{} // closed once the rest is set
+	next  *link
+
+	events []chat.Event
+	delta  *chat.Delta
+	after  int64 // the event that the delta's step follows
+}
+
+func newLink() *link { return &link{ready: make(chan struct{})} }
+
+// push fills the tail. The caller holds the lock.
+func (f *feed) push(l link) {
+	filled := f.tail
+	f.tail = newLink()
+	filled.next, filled.events, filled.delta, filled.after = f.tail, l.events, l.delta, l.after
+	close(filled.ready)
+}
+
+// join returns a conversation's feed, where to start in it, and a function for leaving.
+func (fs *feeds) join(id string) (f *feed, start *link, leave func()) {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	if f = fs.open[id]; f == nil {
+		if fs.open == nil {
+			fs.open = map[string]*feed{}
+		}
+		f = &feed{tail: newLink()}
+		fs.open[id] = f
+	}
+	f.users++
+	if start = f.draft; start == nil {
+		start = f.tail
+	}
+	return f, start, func() {
+		fs.mu.Lock()
+		defer fs.mu.Unlock()
+		if f.users--; f.users == 0 {
+			delete(fs.open, id)
+		}
+	}
+}
+
+func (fs *feeds) publish(id string, events []chat.Event) {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	if f := fs.open[id]; f != nil {
+		f.push(link{events: events})
+	}
+}
+
+// Draft opens the live output of a step that follows the event with number
+// after. Until done is called, a new watcher gets the step's deltas from the first.
+func (db *DB) Draft(id string, after int64) (send func(chat.Delta), done func()) {
+	fs := &db.feeds
+	f, _, leave := fs.join(id)
+	closed := false
+	send = func(d chat.Delta) {
+		fs.mu.Lock()
+		defer fs.mu.Unlock()
+		if closed {
+			return
+		}
+		if f.draft == nil {
+			f.draft = f.tail
+		}
+		f.push(link{delta: &d, after: after})
+	}
+	return send, func() {
+		fs.mu.Lock()
+		f.draft, closed = nil, true
+		fs.mu.Unlock()
+		leave()
+	}
+}
+
+// Update is what a watcher gets: a stored event, or else a live delta.
+type Update struct {
+	Event chat.Event
+	Delta *chat.Delta
+	// Behind says that later events were already stored when the watch began.
+	Behind bool
+}
+
+// Watch calls see with each event after number after, in order and once, and
+// with the deltas between them. It returns when see returns false, when ctx
+// ends, or with an error when the conversation is deleted.
+func (db *DB) Watch(ctx context.Context, scope chat.Scope, id string, after int64, see func(Update) bool) error {
+	_, at, leave := db.feeds.join(id)
+	defer leave()
+	c, err := db.Conversation(ctx, scope, id)
+	if err != nil {
+		return err
+	}
+	after = min(after, c.Head)
+
+	var drafted int64 // a step that began before this event is over, and its deltas are stale
+	show := func(e chat.Event) bool {
+		if e.Seq <= after {
+			return true
+		}
+		after = e.Seq
+		switch e.Body.(type) {
+		case chat.Reply, chat.Wait, chat.End:
+			drafted = e.Seq
+		}
+		return see(Update{Event: e, Behind: e.Seq < c.Head})
+	}
+
+	for after < c.Head {
+		const page = 256
+		events, err := eventsBetween(ctx, db, scope, id, after, c.Head, page)
+		if err != nil {
+			return err
+		}
+		for _, e := range events {
+			if !show(e) {
+				return nil
+			}
+		}
+		if len(events) < page {
+			break
+		}
+	}
+	for ; ; at = at.next {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-at.ready:
+		}
+		if at.delta == nil && len(at.events) == 0 {
+			return noConversation(id)
+		}
+		if at.delta != nil && at.after >= drafted && !see(Update{Delta: at.delta}) {
+			return nil
+		}
+		for _, e := range at.events {
+			if !show(e) {
+				return nil
+			}
+		}
+	}
+}

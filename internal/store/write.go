@@ -1,0 +1,222 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+)
+
+// writer commits all writes on one connection. Whoever finds it free commits
+// everything that is queued, so concurrent writes share a sync and a lone one
+// needs no other goroutine.
+type writer struct {
+	mu    sync.Mutex // guards queue and timer
+	queue []*write
+	timer *time.Timer
+
+	turn  sync.Mutex // held while committing; guards the rest
+	conn  *sql.Conn
+	stmts map[string]*sql.Stmt
+}
+
+type write struct {
+	fn       func(*Tx) error
+	deferred bool
+	after    []func()
+	done     bool
+	err      error
+}
+
+// Tx is a transaction, valid until the function that was given it returns.
+type Tx struct {
+	db    *DB
+	write *write
+}
+
+// Write runs fn in a transaction, and returns once that is synced to disk. If
+// fn fails, nothing of it is kept. It holds up all other writes, so it must
+// not wait for anything, or call Write. Ending ctx does not stop it.
+func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
+	w, mine := &db.writer, &write{fn: fn}
+	w.mu.Lock()
+	w.queue = append(w.queue, mine)
+	w.mu.Unlock()
+
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	if !mine.done {
+		db.commitQueue(context.WithoutCancel(ctx))
+	}
+	return mine.err
+}
+
+// Defer queues fn to ride with the next commit, which comes within a second.
+// It is for records that are not worth a sync of their own: a crash may lose it.
+func (db *DB) Defer(fn func(*Tx) error) {
+	w := &db.writer
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.queue = append(w.queue, &write{fn: fn, deferred: true})
+	if w.timer == nil {
+		w.timer = time.AfterFunc(time.Second, func() { _ = db.Flush(context.Background()) }) // failures are logged
+	}
+}
+
+// Flush commits the deferred writes now.
+func (db *DB) Flush(ctx context.Context) error {
+	db.writer.turn.Lock()
+	defer db.writer.turn.Unlock()
+	return db.commitQueue(context.WithoutCancel(ctx))
+}
+
+func (db *DB) commitQueue(ctx context.Context) error {
+	w := &db.writer
+	w.mu.Lock()
+	batch := w.queue
+	w.queue = nil
+	if w.timer != nil {
+		w.timer.Stop()
+		w.timer = nil
+	}
+	w.mu.Unlock()
+	if len(batch) == 0 {
+		return nil
+	}
+
+	err := explain(db.commit(ctx, batch))
+	for _, each := range batch {
+		each.done = true
+		if each.err == nil {
+			each.err = err
+		}
+		switch {
+		case each.err == nil:
+			for _, fn := range each.after {
+				fn()
+			}
+		case each.deferred:
+			db.log.Warn("a deferred write was lost", "error", each.err)
+		}
+	}
+	return err
+}
+
+// commit runs a batch in one transaction, in which each write fails alone.
+func (db *DB) commit(ctx context.Context, batch []*write) (err error) {
+	w, tx := &db.writer, &Tx{db: db}
+	if w.conn == nil {
+		if w.conn, err = db.pool.Conn(ctx); err != nil {
+			return err
+		}
+		w.stmts = map[string]*sql.Stmt{}
+	}
+	defer func() {
+		if err != nil { // the transaction's state is unknown, and a new connection has none
+			_ = w.conn.Raw(func(any) error { return driver.ErrBadConn })
+			w.disconnect()
+		}
+	}()
+	begin := "BEGIN"
+	if db.embedded {
+		begin = "BEGIN IMMEDIATE"
+	}
+	if err := tx.Exec(ctx, begin); err != nil {
+		return err
+	}
+	if len(batch) == 1 {
+		if !tx.run(batch[0]) {
+			return tx.Exec(ctx, "ROLLBACK")
+		}
+		return tx.Exec(ctx, "COMMIT")
+	}
+	for _, each := range batch {
+		if err := tx.Exec(ctx, "SAVEPOINT one"); err != nil {
+			return err
+		}
+		if !tx.run(each) {
+			if err := tx.Exec(ctx, "ROLLBACK TO one"); err != nil {
+				return errors.Join(each.err, err)
+			}
+		}
+		if err := tx.Exec(ctx, "RELEASE one"); err != nil {
+			return err
+		}
+	}
+	return tx.Exec(ctx, "COMMIT")
+}
+
+// run reports whether the write succeeded. It may be another goroutine's, so a panic stays with it.
+func (tx *Tx) run(w *write) bool {
+	defer func() {
+		if p := recover(); p != nil {
+			w.err = fmt.Errorf("panic in a transaction: %v\n%s", p, debug.Stack())
+		}
+	}()
+	tx.write = w
+	w.err = w.fn(tx)
+	return w.err == nil
+}
+
+func (w *writer) close() {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	w.disconnect()
+}
+
+func (w *writer) disconnect() {
+	if w.conn == nil {
+		return
+	}
+	for _, stmt := range w.stmts {
+		stmt.Close()
+	}
+	w.conn.Close()
+	w.conn = nil
+}
+
+func (tx *Tx) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
+	w := &tx.db.writer
+	if stmt, ok := w.stmts[query]; ok {
+		return stmt, nil
+	}
+	stmt, err := w.conn.PrepareContext(ctx, query)
+	if err == nil {
+		w.stmts[query] = stmt
+	}
+	return stmt, err
+}
+
+// Exec runs a statement. Like a query, it must be one of a fixed few texts.
+func (tx *Tx) Exec(ctx context.Context, query string, args ...any) error {
+	_, err := tx.Changed(ctx, query, args...)
+	return err
+}
+
+// Changed runs a statement, and reports whether it changed any row.
+func (tx *Tx) Changed(ctx context.Context, query string, args ...any) (bool, error) {
+	ctx = context.WithoutCancel(ctx)
+	stmt, err := tx.prepared(ctx, query)
+	if err != nil {
+		return false, explain(err)
+	}
+	result, err := stmt.ExecContext(ctx, args...)
+	if err != nil {
+		return false, explain(err)
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
+}
+
+// OnCommit has fn called once the transaction is on disk, in commit order and
+// before Write returns. It holds up other writes, and must not call Write.
+func (tx *Tx) OnCommit(fn func()) { tx.write.after = append(tx.write.after, fn) }
+
+// Exec commits one statement.
+func (db *DB) Exec(ctx context.Context, query string, args ...any) error {
+	return db.Write(ctx, func(tx *Tx) error { return tx.Exec(ctx, query, args...) })
+}
