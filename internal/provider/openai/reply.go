@@ -122,15 +122,15 @@ func (r *reply) Event(data []byte) (bool, error) {
 
 func (r *reply) add(d *delta) {
 	r.started = true
-	var detailed string
+	var detailed strings.Builder
 	for _, piece := range d.ReasoningDetails {
-		detailed += r.details.add(piece)
+		detailed.WriteString(r.details.add(piece))
 	}
 	// Some servers send the same words under two names.
 	for _, sent := range [...]struct{ via, text string }{
 		{viaReasoningContent, d.ReasoningContent},
 		{viaReasoning, d.Reasoning},
-		{viaDetails, detailed},
+		{viaDetails, detailed.String()},
 		{viaParts, d.Content.thinking},
 	} {
 		if sent.text != "" {

@@ -119,7 +119,7 @@ func (r *reply) add(it item) {
 		for _, p := range it.Summary {
 			summary = append(summary, p.Text)
 		}
-		kept := replay{ID: it.ID, Encrypted: it.Encrypted, Raw: text != ""}
+		kept := replay{Encrypted: it.Encrypted, Raw: text != ""}
 		if text = cmp.Or(text, strings.Join(summary, "\n\n")); !r.thought {
 			r.out.Emit(chat.ThinkingDelta, text)
 		}
@@ -147,7 +147,7 @@ func (r *reply) finish(end outcome) error {
 
 func (r *reply) Whole(bool) bool { return r.end.Status != "" }
 
-func (r *reply) response() model.Response {
+func (r *reply) response(limit int) model.Response {
 	u := r.end.Usage
 	resp := model.Response{Blocks: r.blocks, Stop: chat.Finished, Usage: chat.Usage{
 		Input:      max(u.Input-u.Details.Cached-u.Details.Written, 0),
@@ -155,9 +155,10 @@ func (r *reply) response() model.Response {
 		CacheRead:  u.Details.Cached,
 		CacheWrite: u.Details.Written,
 	}}
-	if r.refused || r.end.Incomplete.Reason == "content_filter" {
+	switch {
+	case r.refused || r.end.Incomplete.Reason == "content_filter":
 		resp.Stop = chat.Refused
-	} else if r.end.Status == "incomplete" {
+	case r.end.Status == "incomplete", limit > 0 && u.Output >= limit: // llama.cpp calls a cut reply completed
 		resp.Stop = chat.Cut
 	}
 	return resp

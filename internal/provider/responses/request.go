@@ -51,9 +51,9 @@ type functionOutput struct {
 	Output any    `json:"output"`
 }
 
+// reasoning goes back without its id, which the server would try to look up.
 type reasoning struct {
 	Type      string `json:"type"`
-	ID        string `json:"id,omitempty"`
 	Summary   []part `json:"summary"`
 	Content   []part `json:"content,omitempty"`
 	Encrypted string `json:"encrypted_content,omitempty"`
@@ -66,7 +66,6 @@ type part struct {
 
 // replay is the content of Block.Replay.
 type replay struct {
-	ID        string `json:"id,omitempty"`
 	Encrypted string `json:"encrypted,omitempty"`
 	Raw       bool   `json:"raw,omitempty"` // the block's text is the reasoning itself, not a summary
 	Phase     string `json:"phase,omitempty"`
@@ -132,7 +131,6 @@ func appendReply(items []any, blocks chat.Blocks) []any {
 		}
 		switch {
 		case b.Type == chat.ThinkingBlock:
-			// With nothing stored, an id alone refers to nothing.
 			if kept.Encrypted != "" || kept.Raw {
 				items = append(items, kept.reasoning(b.Text))
 			}
@@ -148,7 +146,7 @@ func appendReply(items []any, blocks chat.Blocks) []any {
 }
 
 func (r replay) reasoning(text string) *reasoning {
-	item := &reasoning{Type: "reasoning", ID: r.ID, Summary: []part{}, Encrypted: r.Encrypted}
+	item := &reasoning{Type: "reasoning", Summary: []part{}, Encrypted: r.Encrypted}
 	if r.Raw {
 		item.Content = []part{{"reasoning_text", text}}
 	} else if text != "" {

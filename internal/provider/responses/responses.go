@@ -34,5 +34,5 @@ func (p *Provider) Complete(ctx context.Context, req model.Request, stream func(
 	if err := p.client.Stream(ctx, "responses", body, &r); err != nil {
 		return model.Response{}, err
 	}
-	return r.response(), nil
+	return r.response(body.MaxTokens), nil
 }

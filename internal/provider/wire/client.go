@@ -19,7 +19,7 @@ import (
 
 const (
 	maxResponse = 128 << 20 // a stream spends some 300 bytes on a token
-	maxEvent    = 16 << 20
+	maxEvent    = 4 << 20
 	maxFailure  = 64 << 10
 	maxMessage  = 500 // characters of an error that a person is shown
 
@@ -32,20 +32,21 @@ const (
 // Client makes the HTTP calls to one Endpoint. Every error that it returns is
 // a *model.Error of one line without the key, or else that of the context.
 type Client struct {
-	base   *url.URL // nil if the address is unusable
-	key    string
-	header http.Header
-	stall  time.Duration
-	http   *http.Client
+	base    *url.URL // nil if the address is unusable
+	secrets []string
+	header  http.Header
+	stall   time.Duration
+	http    *http.Client
 }
 
 // NewClient returns a client for e, whose URL must have a scheme. The key is a
 // bearer token unless e says otherwise. A bad address fails each call.
 func NewClient(e Endpoint) *Client {
+	key := strings.TrimSpace(e.Key)
 	c := &Client{
-		key:    strings.TrimSpace(e.Key),
-		header: http.Header{"Content-Type": {"application/json"}, "User-Agent": {"Hearth"}},
-		stall:  cmp.Or(e.Stall, DefaultStall),
+		secrets: []string{key},
+		header:  http.Header{"Content-Type": {"application/json"}, "User-Agent": {"Hearth"}},
+		stall:   cmp.Or(e.Stall, DefaultStall),
 		http: &http.Client{
 			CheckRedirect: stayOnHost,
 			Transport: &http.Transport{
@@ -63,14 +64,18 @@ func NewClient(e Endpoint) *Client {
 		c.base = u
 	}
 	switch {
-	case c.key == "":
+	case key == "":
 	case e.KeyHeader == "" || strings.EqualFold(e.KeyHeader, "Authorization"):
-		c.header.Set("Authorization", "Bearer "+c.key)
+		c.header.Set("Authorization", "Bearer "+key)
 	default:
-		c.header.Set(e.KeyHeader, c.key)
+		c.header.Set(e.KeyHeader, key)
 	}
 	for name, values := range e.Header {
-		c.header[http.CanonicalHeaderKey(name)] = values
+		name = http.CanonicalHeaderKey(name)
+		c.header[name] = values
+		if strings.Contains(name, "Auth") || strings.Contains(name, "Key") || strings.Contains(name, "Token") || strings.Contains(name, "Secret") {
+			c.secrets = append(c.secrets, strings.TrimPrefix(c.header.Get(name), "Bearer "))
+		}
 	}
 	return c
 }
@@ -174,6 +179,9 @@ func (c *Client) request(ctx context.Context, path string, body any) (*http.Requ
 		return nil, err
 	}
 	req.Header = c.header.Clone()
+	// This is not sent. It lets the transport dial again when a kept connection
+	// turns out to be closed, as llama.cpp's often is just after a stream.
+	req.Header["Idempotency-Key"] = nil
 	return req, nil
 }
 
@@ -188,9 +196,11 @@ func Encode(body any) ([]byte, error) {
 
 // presentable makes one short line of a message. The key goes first, so that no cut can leave half of it.
 func (c *Client) presentable(message string) string {
-	// A key of a few letters is a stand-in for none, and would be found in ordinary words.
-	if len(c.key) > len("ollama") {
-		message = strings.ReplaceAll(message, c.key, "[key]")
+	for _, secret := range c.secrets {
+		// A key of a few letters is a stand-in for none, and would be found in ordinary words.
+		if len(secret) > len("ollama") {
+			message = strings.ReplaceAll(message, secret, "[key]")
+		}
 	}
 	line := []rune(strings.Join(strings.Fields(message), " "))
 	if len(line) > maxMessage {
