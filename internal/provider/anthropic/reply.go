@@ -138,8 +138,10 @@ func (r *reply) response() model.Response {
 		case p.Type == "text" && words != "":
 			resp.Blocks = append(resp.Blocks, chat.Block{Type: chat.TextBlock, Text: words})
 		case p.Type != "thinking" && p.Type != "redacted_thinking":
-		case p.seal != seal{}:
-			resp.Blocks = append(resp.Blocks, chat.Block{Type: chat.ThinkingBlock, Text: words, Replay: wire.JSON(p.seal)})
+		case p.Data != "":
+			resp.Blocks = append(resp.Blocks, chat.Block{Type: chat.ThinkingBlock, Replay: wire.JSON(p.seal)})
+		case p.Signature != "":
+			resp.Blocks = append(resp.Blocks, chat.Block{Type: chat.ThinkingBlock, Text: words, Replay: wire.JSON(p.Signature)})
 		case words != "":
 			resp.Blocks = append(resp.Blocks, chat.Block{Type: chat.ThinkingBlock, Text: words})
 		}

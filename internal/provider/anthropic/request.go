@@ -56,7 +56,8 @@ type more struct {
 	seal
 }
 
-// seal is the content of Block.Replay: what proves that the model wrote a thinking block.
+// seal proves that the model wrote a thinking block. Block.Replay holds the
+// bare signature, or the seal of a redacted block.
 type seal struct {
 	Signature string `json:"signature,omitempty"`
 	Data      string `json:"data,omitempty"` // all there is of a redacted one
@@ -189,13 +190,11 @@ func appendReply(blocks []block, reply chat.Blocks) []block {
 
 // appendThinking leaves out a block with no seal, which the server would refuse.
 func appendThinking(blocks []block, b *chat.Block) []block {
-	var s seal
-	switch err := json.Unmarshal(b.Replay, &s); {
-	case err != nil:
-	case s.Data != "":
-		return append(blocks, block{Type: "redacted_thinking", more: &more{seal: seal{Data: s.Data}}})
-	case s.Signature != "":
-		return append(blocks, block{Type: "thinking", more: &more{Thinking: &b.Text, seal: s}})
+	if signature := wire.Opaque(b.Replay); signature != "" {
+		return append(blocks, block{Type: "thinking", more: &more{Thinking: &b.Text, seal: seal{Signature: signature}}})
+	}
+	if s := (seal{}); json.Unmarshal(b.Replay, &s) == nil && s.Data != "" {
+		return append(blocks, block{Type: "redacted_thinking", more: &more{seal: s}})
 	}
 	return blocks
 }

@@ -52,7 +52,7 @@ type function struct {
 }
 
 // tagged is the Block.Replay of reasoning that came between tags in the text.
-const tagged = `"tags"`
+const tagged = `true`
 
 func newRequest(req model.Request) *request {
 	r := &request{

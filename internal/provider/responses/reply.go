@@ -119,12 +119,15 @@ func (r *reply) add(it item) {
 		for _, p := range it.Summary {
 			summary = append(summary, p.Text)
 		}
-		kept := replay{Encrypted: it.Encrypted, Raw: text != ""}
+		kept := wire.JSON(it.Encrypted)
+		if it.Encrypted == "" {
+			kept = wire.JSON(replay{Raw: text != ""})
+		}
 		if text = cmp.Or(text, strings.Join(summary, "\n\n")); !r.thought {
 			r.out.Emit(chat.ThinkingDelta, text)
 		}
 		r.thought = false
-		r.blocks = append(r.blocks, chat.Block{Type: chat.ThinkingBlock, Text: text, Replay: wire.JSON(kept)})
+		r.blocks = append(r.blocks, chat.Block{Type: chat.ThinkingBlock, Text: text, Replay: kept})
 	}
 }
 

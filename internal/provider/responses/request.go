@@ -64,9 +64,9 @@ type part struct {
 	Text string `json:"text"`
 }
 
-// replay is the content of Block.Replay.
+// replay is the content of Block.Replay, unless that is a bare string of encrypted reasoning.
 type replay struct {
-	Encrypted string `json:"encrypted,omitempty"`
+	Encrypted string `json:"-"`
 	Raw       bool   `json:"raw,omitempty"` // the block's text is the reasoning itself, not a summary
 	Phase     string `json:"phase,omitempty"`
 }
@@ -125,11 +125,7 @@ func content(m *model.Message) any {
 func appendReply(items []any, blocks chat.Blocks) []any {
 	end := len(items) // reasoning is refused unless what it led to follows
 	for _, b := range blocks {
-		var kept replay
-		if b.Replay != nil {
-			_ = json.Unmarshal(b.Replay, &kept) // what another protocol stored is left out
-		}
-		switch {
+		switch kept := replayOf(b); {
 		case b.Type == chat.ThinkingBlock:
 			if kept.Encrypted != "" || kept.Raw {
 				items = append(items, kept.reasoning(b.Text))
@@ -143,6 +139,15 @@ func appendReply(items []any, blocks chat.Blocks) []any {
 		}
 	}
 	return items[:end]
+}
+
+func replayOf(b chat.Block) replay {
+	if encrypted := wire.Opaque(b.Replay); encrypted != "" || b.Replay == nil {
+		return replay{Encrypted: encrypted}
+	}
+	var r replay
+	_ = json.Unmarshal(b.Replay, &r) // what another protocol stored is left out
+	return r
 }
 
 func (r replay) reasoning(text string) *reasoning {

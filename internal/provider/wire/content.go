@@ -3,6 +3,7 @@ package wire
 import (
 	"encoding/base64"
 	"encoding/json"
+	"strconv"
 	"strings"
 
 	"hearth/chat"
@@ -46,6 +47,14 @@ func DataURL(image model.Image) string {
 func JSON(v any) json.RawMessage {
 	data, _ := json.Marshal(v) // such values always marshal
 	return data
+}
+
+// Opaque returns the string that JSON made a Block.Replay of, or "" if it holds
+// anything else. Signatures are long and in every reply, and this reads them
+// many times faster than a JSON parser does.
+func Opaque(replay json.RawMessage) string {
+	text, _ := strconv.Unquote(string(replay))
+	return text
 }
 
 // Emitter passes deltas to a watcher, who may be nil.
