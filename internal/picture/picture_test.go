@@ -178,7 +178,7 @@ func TestDamageGivesAnImageOrAProblem(t *testing.T) {
 }
 
 func BenchmarkPhonePhoto(b *testing.B) {
-	data := tagJPEG(file(b, "jpeg", scene(4032, 3024, 44)), 6)
+	data := tagJPEG(file(b, "jpeg", scene(4032, 3024, 50)), 6)
 	b.ReportAllocs()
 	for b.Loop() {
 		if _, err := picture.Fit(data); err != nil {
