@@ -99,3 +99,27 @@ func (r Ref) Event() (conversation string, seq int64, ok bool) {
 	seq, err := strconv.ParseInt(number, 10, 64)
 	return conversation, seq, ok && err == nil
 }
+
+// Who names the speaker for a reader.
+func (m Message) Who() string {
+	switch {
+	case m.Speaker != "":
+		return m.Speaker
+	case m.Role == Assistant:
+		return "Assistant"
+	}
+	return "Person"
+}
+
+// TranscriptLine is one line of a transcript file, which is JSON Lines.
+type TranscriptLine struct {
+	Conversation string `json:"conversation"`
+	Title        string `json:"title,omitempty"`
+	Ref          string `json:"ref,omitempty"`
+	Role         string `json:"role,omitempty"`
+	Speaker      string `json:"speaker,omitempty"`
+	Time         string `json:"time"`
+	Text         string `json:"text"`
+	// Outside marks text that is not the household's own.
+	Outside bool `json:"outside,omitempty"`
+}

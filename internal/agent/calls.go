@@ -91,7 +91,7 @@ func (r *runner) check(ctx context.Context, calls []*call, send func(chat.Delta)
 		Sources:      []chat.Ref{chat.EventRef(r.id, t.asker.Seq), chat.EventRef(r.id, t.last.seq)},
 		Exposed:      t.last.reply.Origin.IsOutside(),
 		Permits:      r.profile.Tools.Permits,
-		Budget:       r.room().result,
+		Budget:       r.room().share(len(t.last.calls)),
 		Given:        r.state.addresses().given,
 	}
 	checks := make([]*gate.Checked, len(calls))

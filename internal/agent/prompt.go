@@ -190,7 +190,7 @@ func (r *runner) occasion(inputs []chat.Event) Occasion {
 	o.Size = func(ctx context.Context) (Size, error) {
 		segment, err := r.segment(ctx)
 		tokens, exposed := r.state.measure(r.view(r.state.compaction))
-		return Size{Tokens: r.corrected(overhead(segment) + tokens), Window: segment.Window, Exposed: exposed}, err
+		return Size{Model: segment.Model, Tokens: r.corrected(overhead(segment) + tokens), Window: segment.Window, Exposed: exposed}, err
 	}
 	o.Compact = func(ctx context.Context) error {
 		segment, err := r.segment(ctx)

@@ -166,7 +166,7 @@ func (p *painter) reply(n *entry) {
 		case b.Type == chat.CallBlock:
 			c := n.calls[len(results)]
 			b.Call = &chat.Call{ID: c.shownID, Name: c.Name, Arguments: c.Arguments}
-			results = append(results, p.result(c, *b.Call, min(p.room.result, 2*p.room.result/len(n.calls))))
+			results = append(results, p.result(c, *b.Call, p.room.share(len(n.calls))))
 		case b.Type == chat.ThinkingBlock && (p.bare || p.shrunk), b.Type == chat.TextBlock && strings.TrimSpace(b.Text) == "":
 			continue
 		}

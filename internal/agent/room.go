@@ -23,6 +23,9 @@ func roomIn(window, ceiling int) room {
 	return room{prompt: prompt, input: prompt * 2 / 5, result: min(prompt/6, 6000), notes: min(prompt/12, 600), summary: min(prompt/8, 1500)}
 }
 
+// share returns the room of each result of a step with n calls.
+func (r room) share(n int) int { return min(r.result, 2*r.result/n) }
+
 func (r *runner) room() room {
 	ceiling := r.profile.Compaction.Ceiling
 	if r.ceiling > 0 {

@@ -12,6 +12,7 @@ import (
 
 	"hearth/chat"
 	"hearth/internal/store"
+	"hearth/model"
 )
 
 // maxInterruptions is how often work may be cut short with no progress before it is set aside.
@@ -34,10 +35,10 @@ type runner struct {
 	profile      Profile
 	state        *state
 	standing     []chat.Ref // what the system text quotes
-	screened     int64 // the newest input that was offered to the answerers
-	overflows    int   // times in this turn that the provider found the prompt too long
-	ceiling      int   // the prompt size, in tokens, that is tried because of that
-	resting      bool  // the last append recorded that there is no more work
+	screened     int64      // the newest input that was offered to the answerers
+	overflows    int        // times in this turn that the provider found the prompt too long
+	ceiling      int        // the prompt size, in tokens, that is tried because of that
+	resting      bool       // the last append recorded that there is no more work
 }
 
 // work advances the conversation, and keeps a failure from reaching any other.
@@ -245,8 +246,8 @@ func (r *runner) screen(ctx context.Context) error {
 	if !e.Body.(chat.Input).Origin.IsOutside() {
 		for _, answer := range r.answerers {
 			say, err := answer(ctx, r.occasion([]chat.Event{e}))
-			if problem, ok := errors.AsType[*chat.Problem](err); ok {
-				say = &chat.Say{Text: problem.Text, Origin: chat.Own, Aside: true}
+			if _, written := errors.AsType[*chat.Problem](err); written || model.ClassOf(err) != "" {
+				say = &chat.Say{Text: err.Error(), Origin: chat.Own, Aside: true}
 			} else if err != nil {
 				return err
 			}

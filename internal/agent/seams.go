@@ -57,6 +57,7 @@ type Occasion struct {
 
 // Size describes a prompt.
 type Size struct {
+	Model          string
 	Tokens, Window int
 	Exposed        bool // it holds outside text
 }

@@ -44,6 +44,12 @@ func (h *Host) command(text string) (c Command, argument string, ok bool) {
 	return c, "", false
 }
 
+// IsCommand reports whether text calls a command.
+func (h *Host) IsCommand(text string) bool {
+	_, _, ok := h.command(text)
+	return ok
+}
+
 func (h *Host) stops(text string) bool {
 	c, _, _ := h.command(text)
 	return c.Stops

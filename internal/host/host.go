@@ -65,13 +65,14 @@ type Host struct {
 	commands []Command
 	exports  []Export
 	openers  map[string]Opener
-	kinds map[string]agent.Profile
+	kinds    map[string]agent.Profile
 	closers  []func() error
+	unlock   func() error
 }
 
-// Open assembles the core on a data folder that the caller has locked.
-func Open(ctx context.Context, home string, settings *config.Settings, log *slog.Logger) (*Host, error) {
-	h := &Host{Home: home, Log: log, Settings: settings, openers: map[string]Opener{}, kinds: map[string]agent.Profile{}}
+// Open assembles the core on a data folder that the caller has locked. Close ends with unlock.
+func Open(ctx context.Context, home string, settings *config.Settings, log *slog.Logger, unlock func() error) (*Host, error) {
+	h := &Host{unlock: unlock, Home: home, Log: log, Settings: settings, openers: map[string]Opener{}, kinds: map[string]agent.Profile{}}
 	h.declare()
 	var err error
 	if h.DB, err = store.Open(ctx, home, log); err != nil {
@@ -101,7 +102,7 @@ func (h *Host) Close() error {
 	for _, fn := range slices.Backward(h.closers) {
 		errs = append(errs, fn())
 	}
-	return errors.Join(append(errs, h.DB.Close())...)
+	return errors.Join(append(errs, h.DB.Close(), h.unlock())...)
 }
 
 // Follow has fn read every log, about a second behind. CatchUp closes the gap on demand.

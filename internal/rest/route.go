@@ -132,6 +132,7 @@ func (s *Server) operation(r Route) huma.Operation {
 	}
 	binary := &huma.Schema{Type: huma.TypeString, Format: "binary"}
 	if r.Upload != "" {
+		op.BodyReadTimeout = -1
 		op.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{r.Upload: {Schema: binary}}}
 	}
 	if r.Produces != "" {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -21,6 +22,7 @@ const HistoryProfile = "imported"
 type PastMessage struct {
 	// Conversation is that system's name for the conversation.
 	Conversation string
+	Title        string
 	// Identity is the same whenever this message is imported, and differs
 	// from that of every other message in its conversation.
 	Identity string
@@ -85,7 +87,7 @@ func (tx *Tx) addHistory(ctx context.Context, scope chat.Scope, messages []PastM
 			continue
 		}
 		if c.ID == "" {
-			c = chat.Conversation{ID: id, Person: scope.Person, Title: name, Profile: HistoryProfile, Created: m.Time}
+			c = chat.Conversation{ID: id, Person: scope.Person, Title: cmp.Or(m.Title, name), Profile: HistoryProfile, Created: m.Time}
 			if err := tx.insertConversation(ctx, c); err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 )
@@ -28,6 +29,7 @@ type write struct {
 	fn       func(*Tx) error
 	deferred bool
 	after    []func()
+	keys     []any
 	done     bool
 	err      error
 }
@@ -215,6 +217,14 @@ func (tx *Tx) Changed(ctx context.Context, query string, args ...any) (bool, err
 // OnCommit has fn called once the transaction is on disk, in commit order and
 // before Write returns. It holds up other writes, and must not call Write.
 func (tx *Tx) OnCommit(fn func()) { tx.write.after = append(tx.write.after, fn) }
+
+// OnCommitOnce is OnCommit, but does nothing if the transaction already has a function under key.
+func (tx *Tx) OnCommitOnce(key any, fn func()) {
+	if !slices.Contains(tx.write.keys, key) {
+		tx.write.keys = append(tx.write.keys, key)
+		tx.OnCommit(fn)
+	}
+}
 
 // Exec commits one statement.
 func (db *DB) Exec(ctx context.Context, query string, args ...any) error {

@@ -1,0 +1,138 @@
+// Package hearth embeds the assistant in a Go program: open it, give it tools,
+// and ask. It is the same Hearth as the command's, with the same data folder,
+// settings, memory and gate, and no server.
+package hearth
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"hearth/chat"
+	"hearth/internal/app"
+	"hearth/internal/host"
+	"hearth/internal/store"
+	"hearth/model"
+	"hearth/tool"
+)
+
+// Options are all optional.
+type Options struct {
+	// Home is the data folder. The default is the command's. One process can have it at a time.
+	Home string
+	// Model answers in place of the one that Hearth would find, unless the settings name one.
+	Model model.Provider
+	// Approve is asked about each tool call that needs a person's yes. If it is nil, the answer is no.
+	Approve func(ctx context.Context, a chat.Approval) bool
+	// Log gets Hearth's log. If it is nil, the log is dropped.
+	Log io.Writer
+}
+
+// Assistant is an open Hearth. It is safe for concurrent use.
+type Assistant struct {
+	app     *app.App
+	approve func(context.Context, chat.Approval) bool
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Open opens the assistant with the given tools, and resumes the work that its
+// last run left. ctx is only for opening it.
+func Open(ctx context.Context, o Options, tools ...tool.Tool) (*Assistant, error) {
+	opened, err := app.Open(ctx, app.Options{Home: o.Home, Log: o.Log, Parts: []host.Part{func(_ context.Context, h *host.Host) error {
+		if o.Model != nil {
+			h.Models.Use("custom", o.Model)
+		}
+		return h.Gate.Add(tools...)
+	}}})
+	if err != nil {
+		return nil, err
+	}
+	if err := opened.CheckSettings(); err != nil {
+		return nil, errors.Join(err, opened.Close())
+	}
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	a := &Assistant{app: opened, approve: o.Approve, stop: stop}
+	a.running.Go(func() { opened.Run(life) })
+	return a, nil
+}
+
+// Close stops the assistant. A turn in progress goes on when it is next opened.
+func (a *Assistant) Close() error {
+	a.stop()
+	a.running.Wait()
+	return a.app.Close()
+}
+
+// AddTool gives the assistant one more tool.
+func (a *Assistant) AddTool(t tool.Tool) error { return a.app.Gate.Add(t) }
+
+// Ask runs one turn in a new conversation, and returns the reply.
+func (a *Assistant) Ask(ctx context.Context, text string) (string, error) {
+	c, err := a.NewConversation(ctx)
+	if err != nil {
+		return "", err
+	}
+	return c.Ask(ctx, text)
+}
+
+// Conversation is one of the owner's conversations.
+type Conversation struct {
+	// ID finds it again, with Assistant.Conversation.
+	ID string
+	a  *Assistant
+}
+
+func owner() chat.Scope { return chat.Scope{Person: chat.OwnerID} }
+
+// NewConversation starts a conversation.
+func (a *Assistant) NewConversation(ctx context.Context) (Conversation, error) {
+	c, err := a.app.DB.CreateConversation(ctx, owner(), chat.Conversation{Profile: host.DefaultProfile})
+	return Conversation{c.ID, a}, err
+}
+
+// Conversation returns an earlier conversation.
+func (a *Assistant) Conversation(id string) Conversation { return Conversation{id, a} }
+
+// Ask sends text and returns the reply, which may be a question. If it returns
+// no reply, because ctx ended or the model cannot be reached, the turn is cancelled.
+func (c Conversation) Ask(ctx context.Context, text string) (string, error) {
+	agent := c.a.app.Agent
+	seq, err := agent.Send(ctx, owner(), c.ID, chat.Input{Text: text, Author: chat.OwnerID, Origin: chat.Own})
+	if err != nil {
+		return "", err
+	}
+	answer := chat.Answer{Input: seq}
+	var undecided error
+	err = c.a.app.DB.Watch(ctx, owner(), c.ID, seq, func(u store.Update) bool {
+		if approval, ok := u.Event.Body.(chat.Approval); ok {
+			undecided = c.a.decide(ctx, approval)
+		}
+		if u.Delta != nil && u.Delta.Kind == chat.TroubleDelta {
+			undecided = errors.New(u.Delta.Text)
+		}
+		return undecided == nil && (!answer.Add(u.Event) || answer.For == chat.ForApproval)
+	})
+	switch err = errors.Join(err, undecided); {
+	case err != nil:
+	case answer.Error != "":
+		err = errors.New(answer.Error)
+	case answer.Status == chat.Cancelled:
+		err = context.Canceled
+	default:
+		return answer.Reply, nil
+	}
+	return "", errors.Join(err, agent.Cancel(ctx, owner(), c.ID))
+}
+
+func (a *Assistant) decide(ctx context.Context, approval chat.Approval) error {
+	verdict := chat.Deny
+	if a.approve != nil && a.approve(ctx, approval) {
+		verdict = chat.Allow
+	}
+	if err := a.app.Agent.Decide(ctx, owner(), approval.ID, verdict); !errors.Is(err, chat.ErrNotFound) {
+		return err
+	}
+	return nil // it lapsed meanwhile, and the turn has gone on
+}

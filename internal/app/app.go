@@ -1,0 +1,122 @@
+// Package app wires Hearth together, and runs it on a data folder.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"hearth/chat"
+	"hearth/internal/config"
+	"hearth/internal/feature/login"
+	"hearth/internal/host"
+	"hearth/internal/memory"
+	"hearth/internal/store"
+)
+
+// Options are what differs between the program, the library and tests.
+type Options struct {
+	// Home is the data folder. Empty means the one that Home returns.
+	Home string
+	// Getenv reads the environment. Nil means os.Getenv.
+	Getenv func(string) string
+	// Log gets the log, as text with no secrets. Nil discards it.
+	Log io.Writer
+	// Parts are installed after Hearth's own.
+	Parts []host.Part
+}
+
+// App is Hearth, holding its data folder.
+type App struct {
+	*host.Host
+	Login  *login.Service
+	Memory *memory.Memory
+}
+
+// Home returns the data folder: HEARTH_HOME, or "hearth" in the user's own.
+func Home(getenv func(string) string) (string, error) {
+	if home := getenv("HEARTH_HOME"); home != "" {
+		return filepath.Abs(home)
+	}
+	base, err := os.UserConfigDir() // on macOS and Windows, data goes there too
+	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" {
+		if base, err = getenv("XDG_DATA_HOME"), nil; !filepath.IsAbs(base) {
+			base, err = os.UserHomeDir()
+			base = filepath.Join(base, ".local", "share")
+		}
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot tell where to keep the data (%w); set HEARTH_HOME to a folder", err)
+	}
+	return filepath.Join(base, "hearth"), nil
+}
+
+// Open takes the data folder, making it if needed, and wires all parts. It
+// fails with store.ErrLocked if another process has the folder. It starts no
+// background work, and puts up with bad settings, so that they can be mended.
+func Open(ctx context.Context, o Options) (_ *App, err error) {
+	if o.Getenv == nil {
+		o.Getenv = os.Getenv
+	}
+	if o.Home == "" {
+		if o.Home, err = Home(o.Getenv); err != nil {
+			return nil, err
+		}
+	}
+	unlock, err := store.Lock(o.Home)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := config.Open(o.Home, o.Getenv)
+	if err != nil {
+		return nil, errors.Join(err, unlock())
+	}
+	log := slog.New(slog.NewTextHandler(redacting{cmp.Or[io.Writer](o.Log, io.Discard), settings}, nil))
+	h, err := host.Open(ctx, o.Home, settings, log, unlock)
+	if err != nil {
+		return nil, errors.Join(err, unlock())
+	}
+	a := &App{Host: h}
+	for _, install := range append(a.parts(), o.Parts...) {
+		if err := install(ctx, h); err != nil {
+			return nil, errors.Join(err, h.Close())
+		}
+	}
+	if err := settings.WriteTemplate(); err != nil {
+		log.Warn("cannot write a first config.yaml", "error", err)
+	}
+	return a, nil
+}
+
+// CheckSettings fails if a setting is too bad to work with, and logs the lesser problems.
+func (a *App) CheckSettings() error {
+	var fatal []error
+	for _, p := range a.Settings.Problems() {
+		if p.Fatal {
+			fatal = append(fatal, p)
+		} else {
+			a.Log.Warn(p.Error())
+		}
+	}
+	if fatal != nil {
+		return chat.Problemf(chat.ErrInvalid, "%v\nThe settings are in %s.", errors.Join(fatal...), a.Home)
+	}
+	return nil
+}
+
+// redacting takes secrets out of the log, which is written a line at a time.
+type redacting struct {
+	to       io.Writer
+	settings *config.Settings
+}
+
+func (r redacting) Write(line []byte) (int, error) {
+	_, err := io.WriteString(r.to, r.settings.Redact(string(line)))
+	return len(line), err
+}

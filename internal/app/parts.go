@@ -1,0 +1,40 @@
+package app
+
+import (
+	"context"
+
+	"hearth/internal/door/api"
+	"hearth/internal/feature/basics"
+	"hearth/internal/feature/commands"
+	"hearth/internal/feature/fetch"
+	"hearth/internal/feature/importer"
+	"hearth/internal/feature/login"
+	"hearth/internal/feature/titles"
+	"hearth/internal/host"
+	"hearth/internal/memory"
+	"hearth/internal/provider/presets"
+)
+
+// parts is everything that plugs into the core, a line each. The order is that
+// of the tools in a prompt, and of the doctor's report.
+func (a *App) parts() []host.Part {
+	return []host.Part{
+		api.Install,
+		keep(&a.Login, login.Install),
+		presets.Install,
+		keep(&a.Memory, memory.Install),
+		func(_ context.Context, h *host.Host) error { return importer.Install(h, a.Memory) },
+		basics.Install,
+		commands.Install,
+		titles.Install,
+		fetch.Install,
+	}
+}
+
+// keep installs a part that others need.
+func keep[T any](into *T, install func(context.Context, *host.Host) (T, error)) host.Part {
+	return func(ctx context.Context, h *host.Host) (err error) {
+		*into, err = install(ctx, h)
+		return err
+	}
+}

@@ -1,0 +1,78 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"hearth/chat"
+	"hearth/internal/agent"
+	"hearth/internal/config"
+	"hearth/internal/rest"
+)
+
+// Persona is one of the files that make up the system text.
+type Persona struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// PersonaText is the new text of a persona file.
+type PersonaText struct {
+	Text string `json:"text" doc:"Empty removes the file."`
+}
+
+func (d door) settingRoutes() {
+	rest.Reply(d.API, rest.Route{Pattern: "GET /api/settings", ID: "listSettings", Summary: "The settings, without the values of secrets", Access: rest.OwnerOnly},
+		func(_ context.Context, _ rest.Identity, in *struct {
+			Key string `query:"key" doc:"Only this one."`
+		}) (rest.List[config.Entry], error) {
+			if in.Key == "" {
+				return rest.ListOf(d.Settings.List(), nil)
+			}
+			entry, err := d.Settings.Get(in.Key)
+			return rest.ListOf([]config.Entry{entry}, err)
+		})
+	rest.Reply(d.API, rest.Route{Pattern: "PATCH /api/settings", ID: "changeSettings", Summary: "Set keys to values, all or none; an empty value unsets", Access: rest.OwnerOnly},
+		func(_ context.Context, _ rest.Identity, in *struct{ Body map[string]string }) (rest.List[config.Entry], error) {
+			return rest.ListOf(d.Settings.Set(in.Body))
+		})
+
+	rest.Reply(d.API, rest.Route{Pattern: "GET /api/persona", ID: "listPersona", Summary: "The persona files", Access: rest.OwnerOnly},
+		func(context.Context, rest.Identity, *rest.None) (list rest.List[Persona], err error) {
+			for _, f := range agent.PersonaFiles() {
+				text, err := f.Read(d.Home)
+				if err != nil {
+					return list, err
+				}
+				list.Items = append(list.Items, Persona{f.Name, text})
+			}
+			return list, nil
+		})
+	rest.Do(d.API, rest.Route{Pattern: "PUT /api/persona/{name}", ID: "savePersona", Summary: "Write a persona file", Access: rest.OwnerOnly}, d.savePersona)
+}
+
+func (d door) savePersona(_ context.Context, _ rest.Identity, in *struct {
+	Name string `path:"name"`
+	Body PersonaText
+}) error {
+	if !slices.ContainsFunc(agent.PersonaFiles(), func(f agent.PersonaFile) bool { return f.Name == in.Name }) {
+		return chat.Problemf(chat.ErrNotFound, "%.40q is not a persona file. Use SOUL.md for who the assistant is, and USER.md for who you are.", in.Name)
+	}
+	if err := (rest.Limit{Bytes: func() config.Size { return agent.MaxPersona }}).Check(int64(len(in.Body.Text))); err != nil {
+		return err
+	}
+	path := filepath.Join(d.Home, in.Name)
+	if in.Body.Text != "" {
+		return maybe.WriteFile(path, []byte(in.Body.Text), 0o600)
+	}
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}

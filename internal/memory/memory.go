@@ -1,0 +1,86 @@
+// Package memory keeps what Hearth can recall, facts and past messages, and
+// brings the relevant ones to each turn.
+package memory
+
+import (
+	"context"
+	"embed"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"hearth/chat"
+	"hearth/internal/host"
+	"hearth/internal/store"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// Kind is what sort of thing a memory is.
+type Kind string
+
+// The kinds.
+const (
+	Fact    Kind = "fact"
+	Message Kind = "message"
+)
+
+// Item is one memory.
+type Item struct {
+	ID           int64       `json:"id"`
+	Kind         Kind        `json:"kind" enum:"fact,message"`
+	Text         string      `json:"text"`
+	Time         time.Time   `json:"time"`
+	Origin       chat.Origin `json:"origin" enum:"own,outside"`
+	Shared       bool        `json:"shared"`
+	Conversation string      `json:"conversation,omitempty" doc:"Where a message was said."`
+	Seq          int64       `json:"seq,omitempty"`
+	Role         string      `json:"role,omitempty"`
+	Speaker      string      `json:"speaker,omitempty"`
+	Ref          string      `json:"ref,omitempty" doc:"The id that an imported message came with."`
+	Person       string      `json:"-"`
+}
+
+// Source names the item for whatever quotes it. A message goes by its event.
+func (it Item) Source() chat.Ref {
+	if it.Kind == Message {
+		return chat.EventRef(it.Conversation, it.Seq)
+	}
+	return chat.Ref("memory/" + strconv.FormatInt(it.ID, 10))
+}
+
+// Memory is the memory part.
+type Memory struct {
+	*host.Host
+	messages   *store.Follower
+	candidates Candidates
+}
+
+// Install adds memory: its tools and routes, recall before each turn, and a follower that files messages.
+func Install(ctx context.Context, h *host.Host) (*Memory, error) {
+	if err := h.DB.Migrate(ctx, "memory", migrations); err != nil {
+		return nil, err
+	}
+	local, err := openLocal(h.DB, filepath.Join(h.Home, "index"), h.Log)
+	if err != nil {
+		return nil, err
+	}
+	h.OnClose(local.index.Close)
+	m := &Memory{Host: h, candidates: local}
+	m.messages = h.Follow("memory", m.file)
+	h.DB.OnForget(m.erase)
+	h.Agent.AddBriefer(m.recall)
+	h.AddOpener("memory", m.open)
+	h.AddExport(m.export)
+	m.routes()
+	return m, h.Gate.Add(m.tools()...)
+}
+
+// CatchUp returns when all that is stored is searchable.
+func (m *Memory) CatchUp(ctx context.Context) error {
+	if err := m.messages.CatchUp(ctx, ""); err != nil {
+		return err
+	}
+	return m.candidates.CatchUp(ctx)
+}

@@ -1,0 +1,108 @@
+package memory
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"hearth/chat"
+	"hearth/internal/memory/terms"
+	"hearth/internal/rest"
+	"hearth/internal/store"
+	"hearth/model"
+)
+
+// NewFact is something to remember.
+type NewFact struct {
+	Text string `json:"text"`
+}
+
+// Found is the outcome of a search.
+type Found struct {
+	Items    []Hit `json:"items"`
+	Semantic bool  `json:"semantic" doc:"Whether vectors were used."`
+}
+
+// FoundConversation is a conversation whose title or messages match a search.
+type FoundConversation struct {
+	chat.Conversation
+	Match string `json:"match,omitempty" doc:"The start of the best message."`
+	Seq   int64  `json:"seq,omitempty" doc:"Its number."`
+}
+
+func (m *Memory) routes() {
+	rest.Reply(m.API, rest.Route{Pattern: "POST /api/memories", ID: "createMemory", Summary: "Remember a fact", Status: http.StatusCreated},
+		func(ctx context.Context, who rest.Identity, in *struct{ Body NewFact }) (Item, error) {
+			return m.Remember(ctx, Item{Text: in.Body.Text, Person: who.ID, Origin: chat.OriginOf(who.Role == chat.Guest)})
+		})
+	rest.Do(m.API, rest.Route{Pattern: "DELETE /api/memories/{id}", ID: "forgetMemory", Summary: "Forget a memory of any kind"},
+		func(ctx context.Context, who rest.Identity, in *struct {
+			ID int64 `path:"id"`
+		}) error {
+			return m.Forget(ctx, who.Scope(), in.ID)
+		})
+	rest.Reply(m.API, rest.Route{Pattern: "GET /api/memories/search", ID: "searchMemories", Summary: "Search as turns do, best first"},
+		func(ctx context.Context, who rest.Identity, in *search) (Found, error) {
+			list, err := rest.ListOf(m.Search(ctx, who.Scope(), Query{Text: in.Q, Limit: in.Limit}))
+			return Found{Items: list.Items}, err
+		})
+	rest.Reply(m.API, rest.Route{Pattern: "GET /api/conversations/search", ID: "searchConversations", Summary: "Find conversations by title and by what was said"},
+		func(ctx context.Context, who rest.Identity, in *search) (rest.List[FoundConversation], error) {
+			return rest.ListOf(m.searchConversations(ctx, who.Scope(), in.Q, in.Limit))
+		})
+}
+
+type search struct {
+	Q     string `query:"q" doc:"Plain words."`
+	Limit int    `query:"limit" default:"10" minimum:"1" maximum:"200"`
+}
+
+func (m *Memory) searchConversations(ctx context.Context, scope chat.Scope, query string, limit int) (found []FoundConversation, err error) {
+	typed, words := strings.ToLower(strings.TrimSpace(query)), terms.Query(query)
+	ids, err := m.DB.ConversationsTitled(ctx, scope, func(title string) bool {
+		has := terms.Of(title)
+		return strings.Contains(strings.ToLower(title), typed) ||
+			(len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !slices.Contains(has, w) }))
+	}, limit)
+	if err != nil {
+		return nil, err
+	}
+	hits, err := m.Search(ctx, scope, Query{Text: query, Limit: 5 * limit})
+	if err != nil {
+		return nil, err
+	}
+	best := map[string]Item{}
+	for _, hit := range hits {
+		if _, seen := best[hit.Conversation]; hit.Kind == Message && !seen {
+			if best[hit.Conversation] = hit.Item; !slices.Contains(ids, hit.Conversation) {
+				ids = append(ids, hit.Conversation)
+			}
+		}
+	}
+	for _, id := range ids[:min(len(ids), limit)] {
+		c, err := m.DB.Conversation(ctx, scope, id)
+		if errors.Is(err, chat.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		found = append(found, FoundConversation{c, model.Head(best[id].Text, 50), best[id].Seq})
+	}
+	return found, nil
+}
+
+func (m *Memory) export(ctx context.Context, scope chat.Scope, create func(string) (io.Writer, error)) error {
+	facts, err := store.All(ctx, m.DB, scanItem, selectItems+" AND conversation = '' ORDER BY id", store.Args(scope)...)
+	if err != nil {
+		return err
+	}
+	w, err := create("facts.json")
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(w).Encode(facts)
+}
