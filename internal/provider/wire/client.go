@@ -10,8 +10,10 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"hearth/model"
@@ -138,7 +140,7 @@ func (c *Client) exchange(ctx context.Context, path string, body any, dog *watch
 	if err != nil {
 		return &model.Error{Class: model.Format, Message: "cannot write the request: " + err.Error()}
 	}
-	resp, err := c.http.Do(req)
+	resp, err := c.send(req)
 	if err != nil {
 		if ctx.Err() != nil {
 			return err
@@ -162,6 +164,20 @@ func (c *Client) exchange(ctx context.Context, path string, body any, dog *watch
 	return err
 }
 
+// send dials again if a kept connection turns out to be closed, as llama.cpp's
+// often is just after a stream. The transport does not do that for a POST.
+func (c *Client) send(req *http.Request) (*http.Response, error) {
+	var kept atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(conn httptrace.GotConnInfo) { kept.Store(conn.Reused) }}
+	resp, err := c.http.Do(req.WithContext(httptrace.WithClientTrace(req.Context(), trace)))
+	if err == nil || !kept.Load() || req.Context().Err() != nil {
+		return resp, err
+	}
+	c.http.CloseIdleConnections()
+	req.Body, _ = req.GetBody() // bytes in memory
+	return c.http.Do(req)
+}
+
 func (c *Client) request(ctx context.Context, path string, body any) (*http.Request, error) {
 	method, data := http.MethodGet, []byte(nil)
 	if body != nil {
@@ -179,9 +195,6 @@ func (c *Client) request(ctx context.Context, path string, body any) (*http.Requ
 		return nil, err
 	}
 	req.Header = c.header.Clone()
-	// This is not sent. It lets the transport dial again when a kept connection
-	// turns out to be closed, as llama.cpp's often is just after a stream.
-	req.Header["Idempotency-Key"] = nil
 	return req, nil
 }
 
