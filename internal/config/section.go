@@ -37,7 +37,7 @@ func (s *Section[T]) Get() *T { return s.current.Load() }
 //
 // If *T has a method Validate() error, it checks each new snapshot, and may
 // blame a setting with Invalid. It must not call s.
-func Declare[T any](s *Settings, prefix string, defaults T) *Section[T] {
+func Declare[T any](s *Settings, prefix string, defaults T, variables ...Variable) *Section[T] {
 	typed := new(Section[T])
 	sec := &section{
 		prefix:   prefix,
@@ -49,6 +49,13 @@ func Declare[T any](s *Settings, prefix string, defaults T) *Section[T] {
 			}
 		},
 	}
+	for _, f := range sec.fields {
+		for _, v := range variables {
+			if f.key == join(prefix, v.Field) {
+				f.env = v.Name
+			}
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := sec.resolve(s.latest)
@@ -58,6 +65,9 @@ func Declare[T any](s *Settings, prefix string, defaults T) *Section[T] {
 	s.sections = append(s.sections, sec)
 	return typed
 }
+
+// Variable stands in for a field's env tag, in a struct that is declared under several prefixes.
+type Variable struct{ Field, Name string }
 
 // section is a Section without its type. Settings.mu guards it.
 type section struct {

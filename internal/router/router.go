@@ -1,18 +1,23 @@
-// Package router picks the model for a call and gets an answer from it.
+// Package router picks the model for a call and gets an answer from it: past
+// bad keys, busy servers and refused features, and within the spending caps.
+// It knows no provider by name; each comes from a Source.
 package router
 
 import (
-	"cmp"
 	"context"
+	"embed"
 	"log/slog"
-	"strings"
+	"sync"
 	"time"
 
-	"hearth/chat"
 	"hearth/internal/config"
+	"hearth/internal/router/catalog"
+	"hearth/internal/router/spend"
 	"hearth/internal/store"
-	"hearth/model"
 )
+
+//go:embed migrations
+var migrations embed.FS
 
 // Job is a kind of work. Each has a model of its own.
 type Job string
@@ -30,6 +35,7 @@ type Call struct {
 	// Model, if set, is asked in place of the job's: an alias, or "provider/name".
 	Model string
 	// Purpose labels the call in the usage records. Empty is a step of a turn.
+	// spend.Learning has first claim on the background cap.
 	Purpose      string
 	Person       string
 	Conversation string
@@ -45,53 +51,46 @@ type Config struct {
 	Zone     func() *time.Location
 }
 
-type choices struct {
-	Model  string `yaml:"model" env:"HEARTH_MODEL" template:"true" doc:"The model that answers, as provider/name."`
-	Lite   string `yaml:"lite_model" env:"HEARTH_LITE_MODEL" doc:"The model for background work."`
-	Window int    `yaml:"context_tokens" env:"HEARTH_CONTEXT_TOKENS" doc:"The window of every model."`
-}
-
-// Router is safe for concurrent use, once its providers are added.
+// Router is safe for concurrent use, once its sources are added.
 type Router struct {
-	settings  *config.Section[choices]
-	providers map[string]model.Provider
-	first     string
+	// Ledger is the record of its calls.
+	Ledger *spend.Ledger
+
+	log      *slog.Logger
+	redact   func(string) string
+	settings *config.Section[settings]
+	limits   map[string]catalog.Limits
+	sources  []Source
+
+	keys    keyring
+	search  search
+	clients sync.Map // connection → model.Provider
+	models  sync.Map // place → *knowledge
+	lanes   sync.Map // host → *lane
 }
 
-// New returns a router with no providers.
-func New(_ context.Context, c Config) (*Router, error) {
-	return &Router{settings: config.Declare(c.Settings, "", choices{}), providers: map[string]model.Provider{}}, nil
+// New declares the settings, and returns a router with no providers.
+func New(ctx context.Context, c Config) (*Router, error) {
+	prices, limits := catalog.Tables()
+	r := &Router{
+		log: c.Log, redact: c.Settings.Redact, limits: limits,
+		settings: config.Declare(c.Settings, "", settings{Discover: true, Stall: 10 * time.Minute}),
+	}
+	var err error
+	if r.Ledger, err = spend.Open(ctx, c.DB, c.Settings, c.Zone, prices); err != nil {
+		return nil, err
+	}
+	if err := c.DB.Migrate(ctx, "router", migrations); err != nil {
+		return nil, err
+	}
+	return r, r.keys.load(ctx, c.DB)
 }
 
-// Use adds a free provider that needs no key. With no model set, "name/default" is the model.
-func (r *Router) Use(name string, p model.Provider) { r.providers[name], r.first = p, name+"/default" }
-
-// Resolve returns the full name and the window of the model that call would ask first.
-func (r *Router) Resolve(_ context.Context, call Call) (model.Info, error) {
-	s := r.settings.Get()
-	name := cmp.Or(s.Model, r.first)
-	if call.Job == Lite {
-		name = cmp.Or(s.Lite, name)
+// entry returns the value under key, which starts as a zero V.
+func entry[V any](m *sync.Map, key any) *V {
+	v, ok := m.Load(key)
+	if !ok {
+		v, _ = m.LoadOrStore(key, new(V))
 	}
-	name = cmp.Or(call.Model, name)
-	if provider, _, _ := strings.Cut(name, "/"); r.providers[provider] == nil {
-		return model.Info{}, &model.Error{Class: model.NoModel, Message: "There is no such model. Run `hearth config set model PROVIDER/NAME`."}
-	}
-	return model.Info{Name: name, Window: s.Window}, nil
-}
-
-// Complete asks the model.
-func (r *Router) Complete(ctx context.Context, call Call, req model.Request, stream func(chat.Delta)) (model.Response, error) {
-	info, err := r.Resolve(ctx, call)
-	if err != nil {
-		return model.Response{}, err
-	}
-	if stream == nil {
-		stream = func(chat.Delta) {}
-	}
-	provider, name, _ := strings.Cut(info.Name, "/")
-	req.Model, req.Window = name, info.Window
-	resp, err := r.providers[provider].Complete(ctx, req, stream)
-	resp.Model = info.Name
-	return resp, err
+	return v.(*V)
 }
