@@ -13,6 +13,7 @@ import (
 	"hearth/internal/host"
 	"hearth/internal/memory"
 	"hearth/internal/provider/presets"
+	"hearth/web"
 )
 
 // parts is everything that plugs into the core, a line each. The order is that
@@ -28,6 +29,7 @@ func (a *App) parts() []host.Part {
 		commands.Install,
 		titles.Install,
 		fetch.Install,
+		web.Install,
 	}
 }
 
