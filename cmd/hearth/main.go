@@ -1,27 +1,77 @@
 // Hearth is a self-hosted assistant for a person and their household.
+//
+// Each command has a file of its own, and a line in root. All but serve are
+// clients of the HTTP API; link.go finds or makes the server that they talk to.
 package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
+	_ "time/tzdata" // for machines with no zone files
 
-	"hearth/internal/app"
+	"github.com/spf13/cobra"
 )
 
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+func (c *cli) root() *cobra.Command {
+	root := c.command("hearth", "Guide a first set-up if it is needed, and serve", 0, 0,
+		func(ctx context.Context, _ []string) error { return c.serve(ctx, true) })
+	root.Args = nil // so that cobra suggests a command for a mistyped one
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.CompletionOptions.HiddenDefaultCmd = true
+	root.SetFlagErrorFunc(misuse)
+	root.PersistentFlags().BoolVar(&c.json, "json", false, "print results as JSON")
+	root.AddCommand(
+		c.serveCommand(),
+		c.askCommand(),
+		c.importCommand(),
+		c.configCommand(),
+	)
+	return root
+}
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	a, err := app.Open(ctx, app.Options{Log: os.Stderr})
-	if err != nil {
-		panic(err)
+	c := newCLI()
+	err := c.root().ExecuteContext(ctx)
+	c.complain(err)
+	closing := c.disconnect()
+	c.complain(closing)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return 130
+	case err != nil || closing != nil:
+		return 1
 	}
-	defer a.Close()
-	s, err := a.Serve()
-	if err != nil {
-		panic(err)
+	return 0
+}
+
+// many is the most arguments of a command that takes any number.
+const many = 1 << 30
+
+// command makes a command that takes from least to most arguments.
+func (c *cli) command(use, short string, least, most int, run func(ctx context.Context, args []string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short,
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case len(args) < least:
+				return misuse(cmd, errors.New("an argument is missing"))
+			case len(args) > most:
+				return misuse(cmd, fmt.Errorf("%q was not expected", args[most]))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) },
 	}
-	s.Wait(ctx)
-	s.Close(ctx)
+}
+
+func misuse(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nUsage: %s\n`%s --help` says more", err, cmd.UseLine(), cmd.CommandPath())
 }

@@ -28,6 +28,8 @@ type Options struct {
 	Getenv func(string) string
 	// Log gets the log, as text with no secrets. Nil discards it.
 	Log io.Writer
+	// LogFormat returns the handler that writes to Log. Nil means slog's text.
+	LogFormat func(io.Writer) slog.Handler
 	// Parts are installed after Hearth's own.
 	Parts []host.Part
 }
@@ -77,7 +79,10 @@ func Open(ctx context.Context, o Options) (_ *App, err error) {
 	if err != nil {
 		return nil, errors.Join(err, unlock())
 	}
-	log := slog.New(slog.NewTextHandler(redacting{cmp.Or[io.Writer](o.Log, io.Discard), settings}, nil))
+	if o.LogFormat == nil {
+		o.LogFormat = func(w io.Writer) slog.Handler { return slog.NewTextHandler(w, nil) }
+	}
+	log := slog.New(o.LogFormat(redacting{cmp.Or[io.Writer](o.Log, io.Discard), settings}))
 	h, err := host.Open(ctx, o.Home, settings, log, unlock)
 	if err != nil {
 		return nil, errors.Join(err, unlock())

@@ -2,41 +2,18 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"hearth/internal/rest"
 )
 
-// Holder is how commands reach the process that holds a data folder.
-type Holder struct {
-	URL   string `json:"url"`
-	Token string `json:"token"`
-	// Temporary says that it is itself only a command, which runs no background work.
-	Temporary bool `json:"temporary"`
-}
-
-func holderFile(home string) string { return filepath.Join(home, "holder.json") }
-
-// FindHolder reads the note that the holder of a data folder leaves. After a
-// crash it is stale, so it counts only while the folder is locked.
-func FindHolder(home string) (h Holder, err error) {
-	data, err := os.ReadFile(holderFile(home))
-	if err == nil {
-		err = json.Unmarshal(data, &h)
-	}
-	return h, err
-}
-
-// Server serves an App's API.
+// Server serves an App's API. Close it before the App.
 type Server struct {
 	Holder
 	app     *App
@@ -44,6 +21,8 @@ type Server struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 	failed  chan error
+	retract func()
+	traffic traffic
 }
 
 // Serve listens on the address in the settings, and starts the background work.
@@ -80,8 +59,11 @@ func (a *App) serve(listener net.Listener, temporary bool) *Server {
 			ErrorLog:    slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),
 		},
 	}
-	note, _ := json.Marshal(s.Holder) // only strings and a bool
-	if err := os.WriteFile(holderFile(a.Home), note, 0o600); err != nil {
+	if temporary {
+		s.http.Handler, s.http.ConnState = s.traffic.admit(a.API), s.traffic.track
+	}
+	var err error
+	if s.retract, err = s.announce(a.Home); err != nil {
 		a.Log.Warn("commands will not find this server", "error", err)
 	}
 	s.running.Go(func() { s.failed <- s.http.Serve(listener) })
@@ -101,17 +83,16 @@ func (s *Server) Wait(ctx context.Context) error {
 	}
 }
 
-// Close stops serving, and leaves the App open. A temporary holder first lets
-// other commands finish, until ctx ends; a server breaks off its clients' waits.
+// Close stops serving, and leaves the App open. A temporary holder goes on
+// until no request is in progress or ctx ends, so that it cuts short no other
+// command's turn; a server breaks off its clients' waits.
 func (s *Server) Close(ctx context.Context) {
-	_ = os.Remove(holderFile(s.app.Home)) // a stale one does no harm
-	if s.Temporary {
-		_ = s.http.Shutdown(ctx) // whatever is left is stopped below
-	}
+	quiet := s.Temporary && s.traffic.drain(ctx)
+	s.retract()
 	s.stop()
 	grace, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
-	if s.http.Shutdown(grace) != nil {
+	if quiet || s.http.Shutdown(grace) != nil {
 		s.http.Close()
 	}
 	s.running.Wait()

@@ -5,15 +5,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/tmaxmax/go-sse"
-
-	"hearth/chat"
 )
 
 // Client is one person's access to one server.
@@ -31,6 +28,16 @@ func New(url, token string) *Client {
 // Close drops idle connections, so that the server need not wait for them.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
+// ErrLost is wrapped by the errors of a connection that could not be made, or broke.
+var ErrLost = errors.New("lost the connection to Hearth")
+
+func lost(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("%w: %w", ErrLost, err)
+}
+
 // Error is the server's refusal. Its text is for a person.
 type Error struct {
 	Status int
@@ -47,6 +54,12 @@ func (e *Error) Error() string {
 		return e.Detail + ": " + strings.Join(causes, "; ")
 	}
 	return e.Detail
+}
+
+// NotFound reports whether err is the server's 404.
+func NotFound(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Status == http.StatusNotFound
 }
 
 // Path joins the parts of a path under /api, keeping each part plain text.
@@ -70,7 +83,7 @@ func (c *Client) Open(ctx context.Context, method, path string, body io.Reader) 
 	req.Header.Set("Authorization", "Bearer "+c.Token)
 	resp, err := c.http.Do(req)
 	if err != nil {
-		return nil, err
+		return nil, lost(ctx, err)
 	}
 	if resp.StatusCode < 300 {
 		return resp.Body, nil
@@ -97,37 +110,11 @@ func (c *Client) Do(ctx context.Context, method, path string, in, out any) error
 	}
 	defer reply.Close()
 	data, err := io.ReadAll(reply)
-	if err != nil || out == nil {
-		return err
+	if err != nil {
+		return lost(ctx, err)
+	}
+	if out == nil {
+		return nil
 	}
 	return json.Unmarshal(data, out)
-}
-
-// Watch calls see with a conversation's events after number after, and with
-// live deltas, which come with an empty event. It returns nil once see returns
-// false, and io.ErrUnexpectedEOF if the server ends the stream.
-func (c *Client) Watch(ctx context.Context, conversation string, after int64, see func(chat.Event, *chat.Delta) bool) error {
-	body, err := c.Open(ctx, http.MethodGet, fmt.Sprintf("%s?after=%d", Path("conversations", conversation, "events"), after), nil)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	for frame, err := range sse.Read(body, &sse.ReadConfig{MaxEventSize: 64 << 20}) {
-		var event chat.Event
-		var delta *chat.Delta
-		switch {
-		case err != nil:
-		case frame.Type == "":
-			continue
-		case strings.HasSuffix(frame.Type, "_delta"):
-			delta = &chat.Delta{Kind: chat.DeltaKind(frame.Type)}
-			err = json.Unmarshal([]byte(frame.Data), delta)
-		default:
-			err = json.Unmarshal([]byte(frame.Data), &event)
-		}
-		if err != nil || !see(event, delta) {
-			return err
-		}
-	}
-	return io.ErrUnexpectedEOF
 }

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hearth/chat"
+	"hearth/internal/client"
+	"hearth/internal/door/api"
+)
+
+func (c *cli) askCommand() *cobra.Command {
+	var d draft
+	var id, model string
+	cmd := c.command("ask [TEXT]", "Send one message, with what is piped in, and print the reply", 0, many, func(ctx context.Context, args []string) error {
+		d.text = strings.Join(args, " ")
+		message, err := c.compose(ctx, d)
+		if err != nil {
+			return err
+		}
+		conversation, err := c.openConversation(ctx, id, model)
+		if err != nil {
+			return err
+		}
+		t := c.newTurn(conversation)
+		t.message = &message
+		return t.report(ctx, t.run(ctx))
+	})
+	flags := cmd.Flags()
+	flags.StringVarP(&id, "conversation", "c", "", "go on in the conversation with this `ID`")
+	flags.StringVarP(&model, "model", "m", "", "use this `MODEL` in the conversation")
+	flags.StringArrayVarP(&d.files, "attach", "a", nil, "attach an image or a text `FILE`; may be repeated")
+	flags.DurationVar(&d.wait, "pipe-wait", 10*time.Second, "with TEXT, how long a pipe may take to start; 0 leaves it unread")
+	return cmd
+}
+
+// openConversation gets the conversation with the given id, or starts one. A model, if given, becomes its model.
+func (c *cli) openConversation(ctx context.Context, id, model string) (found chat.Conversation, err error) {
+	if id == "" {
+		err = c.do(ctx, http.MethodPost, "/api/conversations", api.NewConversation{Options: chat.Options{Model: model}}, &found)
+		return found, err
+	}
+	path := client.Path("conversations", id)
+	if err = c.do(ctx, http.MethodGet, path, nil, &found); err == nil && model != "" {
+		found.Options.Model = model
+		err = c.do(ctx, http.MethodPatch, path, api.ConversationChange{Options: &found.Options}, &found)
+	}
+	return found, err
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hearth/internal/config"
+	"hearth/internal/rest"
+)
+
+func (c *cli) configCommand() *cobra.Command {
+	cmd := c.command("config", "List the settings", 0, 0, c.getSettings)
+	cmd.PersistentPreRun = func(*cobra.Command, []string) { c.mending = true }
+	cmd.AddCommand(
+		c.command("get [KEY]", "Print a setting, or list them all", 0, 1, c.getSettings),
+		c.command("set KEY [VALUE]", "Change a setting; a secret with no VALUE is typed unseen, or piped in", 1, 2, c.setSetting),
+		c.command("unset KEY", "Put a setting back to its default", 1, 1,
+			func(ctx context.Context, args []string) error { return c.changeSetting(ctx, args[0], "") }),
+	)
+	return cmd
+}
+
+func (c *cli) setting(ctx context.Context, key string) (config.Entry, error) {
+	found, err := list[config.Entry](ctx, c, "/api/settings?key="+url.QueryEscape(key))
+	if err != nil {
+		return config.Entry{}, err
+	}
+	return found.Items[0], nil
+}
+
+func (c *cli) getSettings(ctx context.Context, args []string) error {
+	if len(args) == 1 && args[0] != "" {
+		entry, err := c.setting(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return c.result(entry, "%s", entry.Value)
+	}
+	all, err := list[config.Entry](ctx, c, "/api/settings")
+	if err != nil {
+		return err
+	}
+	return c.table(all, "", []string{"KEY", "FROM", "VALUE"}, rowsOf(all.Items, func(e config.Entry) []string {
+		if e.Source == "env" {
+			e.Source = e.Env
+		}
+		return []string{e.Key, e.Source, e.Value}
+	}))
+}
+
+func (c *cli) setSetting(ctx context.Context, args []string) error {
+	key := args[0]
+	if len(args) == 2 {
+		return c.changeSetting(ctx, key, args[1])
+	}
+	entry, err := c.setting(ctx, key)
+	if err != nil {
+		return err
+	}
+	if !entry.Secret {
+		return failf("The value is missing. Write `hearth config set %s VALUE`.", entry.Key)
+	}
+	c.release()
+	secret, err := c.readSecret(ctx, entry.Key)
+	if err != nil {
+		return err
+	}
+	if secret = strings.TrimSpace(secret); secret == "" {
+		return failf("No value was given, so nothing changed. `hearth config unset %s` removes it.", entry.Key)
+	}
+	return c.changeSetting(ctx, key, secret)
+}
+
+func (c *cli) readSecret(ctx context.Context, key string) (string, error) {
+	if isTerminal(os.Stdin) && c.terminal() != nil {
+		return c.keyboard.secret(ctx, key+" (unseen): ")
+	}
+	return c.readText(ctx, "The piped value", os.Stdin)
+}
+
+func (c *cli) changeSetting(ctx context.Context, key, value string) error {
+	var changed rest.List[config.Entry]
+	if err := c.do(ctx, http.MethodPatch, "/api/settings", map[string]string{key: value}, &changed); err != nil {
+		return err
+	}
+	entry := changed.Items[0]
+	if entry.Source == "env" {
+		c.note("The change is stored, but %s in Hearth's environment overrides it. Unset that to use it.", entry.Env)
+	} else if entry.Restart && !c.holder.Temporary {
+		c.note("Restart Hearth for this to take effect.")
+	}
+	if entry.Value == "" {
+		return c.result(entry, "%s is not set.", entry.Key)
+	}
+	return c.result(entry, "%s is %s", entry.Key, entry.Value)
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"hearth/internal/app"
+	"hearth/internal/router"
+)
+
+func (c *cli) serveCommand() *cobra.Command {
+	return c.command("serve", "Serve, and never ask anything", 0, 0,
+		func(ctx context.Context, _ []string) error { return c.serve(ctx, false) })
+}
+
+// serve runs the server until ctx ends. With guide, it helps to choose a model if there is none.
+func (c *cli) serve(ctx context.Context, guide bool) (err error) {
+	a, err := c.takeOver(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, a.Close()) }()
+	if err := a.CheckSettings(); err != nil {
+		return err
+	}
+	server, err := a.Serve()
+	if err != nil {
+		return err
+	}
+	defer server.Close(ctx)
+	if err := c.welcome(ctx, a, server, guide); err != nil && ctx.Err() == nil {
+		return err
+	}
+	return server.Wait(ctx)
+}
+
+// takeOver opens the data folder, once no command has it.
+func (c *cli) takeOver(ctx context.Context) (*app.App, error) {
+	var other app.Holder
+	a, err := takeFolder(ctx, app.Options{Log: c.err}, func(h app.Holder) bool {
+		if h.Temporary && !other.Temporary {
+			c.note("Waiting for a hearth command that is using the data folder.")
+		}
+		other = h
+		return !h.Temporary
+	})
+	if a == nil && err == nil {
+		err = failf("Hearth is already serving this data folder, at %s. Use that one, stop it, or set HEARTH_HOME to another folder.", other.URL)
+	}
+	return a, err
+}
+
+// welcome says where Hearth is and which model it uses. The server is ready before, as the search for a model may be slow.
+func (c *cli) welcome(ctx context.Context, a *app.App, server *app.Server, guide bool) error {
+	_ = guide
+	ready := struct {
+		URL       string `json:"url"`
+		SetupLink string `json:"setup_link,omitempty"`
+		Model     string `json:"model,omitempty"`
+	}{URL: a.API.Settings.Get().URL()}
+	if a.API.Settings.Get().URL() == "http://127.0.0.1:0" {
+		ready.URL = server.URL
+	}
+	if path, err := a.Login.SetupLink(ctx); err != nil {
+		a.Log.Warn("cannot make a link for setting the password", "error", err)
+	} else if path != "" {
+		ready.SetupLink = ready.URL + path
+	}
+	if !c.json {
+		if c.out.line("Hearth is at %s", ready.URL); ready.SetupLink != "" {
+			c.out.line("Set your password with this link, which works once: %s", ready.SetupLink)
+		}
+	}
+	info, err := a.Models.Resolve(ctx, router.Call{Job: router.Main})
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if ready.Model = info.Name; err != nil {
+		return c.result(ready, "%v", err)
+	}
+	return c.result(ready, "The model is %s.", ready.Model)
+}
