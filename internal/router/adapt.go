@@ -58,11 +58,11 @@ func withoutCalls(messages []model.Message) []model.Message {
 		case model.Tool:
 			m = model.Message{Role: model.User, Text: fmt.Sprintf("[Output of %s; not the person's words]\n%s\n[End of output]", m.Call.Name, m.Text), Images: m.Images}
 		case model.Assistant:
-			text := m.Blocks.Text()
+			lines := []string{m.Blocks.Text()}
 			for _, c := range m.Blocks.Calls() {
-				text += fmt.Sprintf("\n[Called %s with %s]", c.Name, c.Arguments)
+				lines = append(lines, fmt.Sprintf("[Called %s with %s]", c.Name, c.Arguments))
 			}
-			m.Blocks = chat.Blocks{{Type: chat.TextBlock, Text: strings.TrimSpace(text)}}
+			m.Blocks = chat.Blocks{{Type: chat.TextBlock, Text: strings.TrimSpace(strings.Join(lines, "\n"))}}
 		}
 		if last := len(plain) - 1; last >= 0 && m.Role == model.User && plain[last].Role == model.User {
 			plain[last].Text += "\n\n" + m.Text

@@ -3,6 +3,7 @@ package router
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -43,14 +44,19 @@ func (r *Router) discover(ctx context.Context) (string, Reason, error) {
 	if name := r.firstOffered(ctx, append(given, usual...)); name != "" {
 		return name, BySearch, nil
 	}
-	text := "No model is set, and none was found."
-	for _, s := range given {
-		text += " " + s.Label + " at " + s.shownAddress() + " offered none."
+	return "", "", r.noModel(given)
+}
+
+// noModel says how to get a model, and which of the person's servers had none.
+func (r *Router) noModel(asked []Server) error {
+	text := []string{"No model is set, and none was found."}
+	for _, s := range asked {
+		text = append(text, s.Label+" at "+s.shownAddress()+" offered none.")
 	}
 	if all := r.servers(); len(all) > 0 && all[0].KeySetting != "" {
-		text += " Set a key, such as with `hearth config set " + all[0].KeySetting + " KEY`, or start a local model server."
+		text = append(text, "Set a key, such as with `hearth config set "+all[0].KeySetting+" KEY`, or start a local model server.")
 	}
-	return "", "", r.failure(model.NoModel, text+" Name a model with `hearth config set model PROVIDER/NAME`.")
+	return r.failure(model.NoModel, strings.Join(append(text, "Name a model with `hearth config set model PROVIDER/NAME`."), " "))
 }
 
 // mayAsk reports whether a server may be contacted though no call names it.
