@@ -9,7 +9,9 @@ import (
 	"hearth/internal/feature/fetch"
 	"hearth/internal/feature/importer"
 	"hearth/internal/feature/login"
+	"hearth/internal/feature/models"
 	"hearth/internal/feature/titles"
+	"hearth/internal/feature/usage"
 	"hearth/internal/host"
 	"hearth/internal/memory"
 	"hearth/internal/provider/presets"
@@ -23,6 +25,8 @@ func (a *App) parts() []host.Part {
 		api.Install,
 		keep(&a.Login, login.Install),
 		presets.Install,
+		models.Install,
+		usage.Install,
 		keep(&a.Memory, memory.Install),
 		func(_ context.Context, h *host.Host) error { return importer.Install(h, a.Memory) },
 		basics.Install,
