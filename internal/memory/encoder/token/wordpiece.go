@@ -1,0 +1,95 @@
+package token
+
+import (
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// longestWord is the most characters in a word that WordPiece will split.
+const longestWord = 100
+
+// wordPieces appends the tokens of text, stopping soon after ids has full.
+func (t *Tokenizer) wordPieces(ids []int32, text string, full int) []int32 {
+	word, length := make([]byte, 0, 128), 0
+	flush := func() {
+		ids = t.splitWord(ids, word, length)
+		word, length = word[:0], 0
+	}
+	add := func(r rune) {
+		alone := standsAlone(r)
+		if alone {
+			flush()
+		}
+		if length++; length <= longestWord {
+			word = utf8.AppendRune(word, unicode.ToLower(r))
+		}
+		if alone {
+			flush()
+		}
+	}
+	var decomposed []byte
+	for _, r := range text {
+		switch {
+		case len(ids) >= full:
+			return ids
+		case ignored(r):
+		case unicode.IsSpace(r):
+			flush()
+		case r < utf8.RuneSelf:
+			add(r)
+		default:
+			decomposed = norm.NFD.AppendString(decomposed[:0], string(r))
+			for _, part := range string(decomposed) {
+				if !unicode.Is(unicode.Mn, part) {
+					add(part)
+				}
+			}
+		}
+	}
+	flush()
+	return ids
+}
+
+// splitWord takes the longest piece again and again. A word that cannot be
+// covered so is one unknown token.
+func (t *Tokenizer) splitWord(ids []int32, word []byte, length int) []int32 {
+	if length > longestWord {
+		return append(ids, t.Unknown)
+	}
+	before := len(ids)
+	for prefix := make([]byte, 0, 2+longestPiece); len(word) > 0; prefix = append(prefix[:0], "##"...) {
+		id, n := int32(-1), min(len(word), longestPiece)
+		for piece := append(prefix, word[:n]...); n > 0; n-- {
+			if id = t.find(piece[:len(prefix)+n]); id >= 0 {
+				break
+			}
+		}
+		if id < 0 {
+			return append(ids[:before], t.Unknown)
+		}
+		ids, word = append(ids, id), word[n:]
+	}
+	return ids
+}
+
+func ignored(r rune) bool {
+	if r < utf8.RuneSelf {
+		return unicode.IsControl(r) && r != '\t' && r != '\n' && r != '\r'
+	}
+	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co)
+}
+
+// standsAlone reports whether r is a word by itself: punctuation, an ASCII symbol
+// or one of BERT's Chinese characters.
+func standsAlone(r rune) bool {
+	switch {
+	case r < utf8.RuneSelf:
+		return unicode.IsPunct(r) || unicode.IsSymbol(r)
+	case 0x4E00 <= r && r <= 0x9FFF, 0x3400 <= r && r <= 0x4DBF, 0xF900 <= r && r <= 0xFAFF,
+		0x20000 <= r && r <= 0x2A6DF, 0x2A700 <= r && r <= 0x2B81F, 0x2B920 <= r && r <= 0x2CEAF, 0x2F800 <= r && r <= 0x2FA1F:
+		return true
+	}
+	return unicode.IsPunct(r)
+}
