@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"text/tabwriter"
@@ -100,21 +99,19 @@ func count(n int, thing string) string {
 	return fmt.Sprintf("%d %s", n, thing)
 }
 
-// readAll reads up to limit bytes, and gives up when ctx ends, which a read of a pipe does not.
-func readAll(ctx context.Context, r io.Reader, limit int64) ([]byte, error) {
-	type outcome struct {
-		data []byte
-		err  error
-	}
-	done := make(chan outcome, 1)
+// await returns what read does, but gives up when ctx ends, which a read of a pipe does not.
+func await[T any](ctx context.Context, read func() (T, error)) (none T, err error) {
+	var value T
+	done := make(chan error, 1)
 	go func() { // if it is abandoned, it ends with the process
-		data, err := io.ReadAll(io.LimitReader(r, limit))
-		done <- outcome{data, err}
+		var err error
+		value, err = read()
+		done <- err
 	}()
 	select {
-	case o := <-done:
-		return o.data, o.err
+	case err := <-done:
+		return value, err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return none, ctx.Err()
 	}
 }

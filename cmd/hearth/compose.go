@@ -106,7 +106,7 @@ func (c *cli) readText(ctx context.Context, name string, r io.Reader) (string, e
 		return "", err
 	}
 	c.release() // the writer of a pipe may take its time, or be a hearth command itself
-	text, err := readAll(ctx, transform.NewReader(r, unicode.BOMOverride(transform.Nop)), int64(limit)+1)
+	text, err := readAll(ctx, decode(r), int64(limit)+1)
 	switch {
 	case err != nil:
 		return "", err
@@ -118,4 +118,11 @@ func (c *cli) readText(ctx context.Context, name string, r io.Reader) (string, e
 		return "", failf("%s is not text in UTF-8. Save it with that encoding, or attach an image with --attach FILE.", name)
 	}
 	return string(text), nil
+}
+
+// decode drops a byte order mark, and turns UTF-16 that has one into UTF-8.
+func decode(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+func readAll(ctx context.Context, r io.Reader, limit int64) ([]byte, error) {
+	return await(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(r, limit)) })
 }

@@ -84,18 +84,26 @@ func (c *cli) readSecret(ctx context.Context, key string) (string, error) {
 }
 
 func (c *cli) changeSetting(ctx context.Context, key, value string) error {
-	var changed rest.List[config.Entry]
-	if err := c.do(ctx, http.MethodPatch, "/api/settings", map[string]string{key: value}, &changed); err != nil {
+	entries, err := c.changeSettings(ctx, map[string]string{key: value})
+	if err != nil {
 		return err
 	}
-	entry := changed.Items[0]
-	if entry.Source == "env" {
-		c.note("The change is stored, but %s in Hearth's environment overrides it. Unset that to use it.", entry.Env)
-	} else if entry.Restart && !c.holder.Temporary {
-		c.note("Restart Hearth for this to take effect.")
+	if entries[0].Value == "" {
+		return c.result(entries[0], "%s is not set.", entries[0].Key)
 	}
-	if entry.Value == "" {
-		return c.result(entry, "%s is not set.", entry.Key)
+	return c.result(entries[0], "%s is %s", entries[0].Key, entries[0].Value)
+}
+
+// changeSettings makes all the changes or none, and notes those that are not yet in force.
+func (c *cli) changeSettings(ctx context.Context, changes map[string]string) ([]config.Entry, error) {
+	var changed rest.List[config.Entry]
+	err := c.do(ctx, http.MethodPatch, "/api/settings", changes, &changed)
+	for _, entry := range changed.Items {
+		if entry.Source == "env" {
+			c.note("The change is stored, but %s in Hearth's environment overrides it. Unset that to use it.", entry.Env)
+		} else if entry.Restart && !c.holder.Temporary {
+			c.note("Restart Hearth for this to take effect.")
+		}
 	}
-	return c.result(entry, "%s is %s", entry.Key, entry.Value)
+	return changed.Items, err
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	_ "time/tzdata" // for machines with no zone files
 
@@ -27,8 +28,18 @@ func (c *cli) root() *cobra.Command {
 	root.AddCommand(
 		c.serveCommand(),
 		c.askCommand(),
+		c.chatCommand(),
+		c.conversationsCommand(),
+		c.approvalsCommand(),
 		c.importCommand(),
+		c.exportCommand(),
 		c.configCommand(),
+		c.modelsCommand(),
+		c.usageCommand(),
+		c.passwordCommand(),
+		c.tokenCommand(),
+		c.doctorCommand(),
+		c.versionCommand(),
 	)
 	return root
 }
@@ -74,4 +85,17 @@ func (c *cli) command(use, short string, least, most int, run func(ctx context.C
 
 func misuse(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nUsage: %s\n`%s --help` says more", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// group makes a command that only holds others.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use + " COMMAND", Short: short, RunE: func(cmd *cobra.Command, _ []string) error {
+		var names []string
+		for _, each := range commands {
+			names = append(names, each.Name())
+		}
+		return misuse(cmd, fmt.Errorf("choose a command: %s", strings.Join(names, ", ")))
+	}}
+	cmd.AddCommand(commands...)
+	return cmd
 }

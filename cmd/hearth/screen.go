@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -44,14 +45,15 @@ func (s *screen) print(in style, text string) error {
 	if s.terminal {
 		text = s.filter.strip(text)
 	}
-	if text == "" || s.failure != nil {
-		return s.failure
+	if text == "" {
+		return nil
 	}
 	if s.midLine = !strings.HasSuffix(text, "\n"); s.styled && in != normal {
 		text = string(in) + text + "\x1b[0m"
 	}
-	_, s.failure = s.file.WriteString(text)
-	return s.failure
+	_, err := s.file.WriteString(text)
+	s.failure = cmp.Or(s.failure, err)
+	return err
 }
 
 // show prints text. A failure is kept for the end.

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"hearth/internal/app"
+	"hearth/internal/client"
 	"hearth/internal/router"
 )
 
@@ -54,14 +57,20 @@ func (c *cli) takeOver(ctx context.Context) (*app.App, error) {
 
 // welcome says where Hearth is and which model it uses. The server is ready before, as the search for a model may be slow.
 func (c *cli) welcome(ctx context.Context, a *app.App, server *app.Server, guide bool) error {
-	_ = guide
+	if guide && !c.json && isTerminal(os.Stdin) && c.terminal() != nil && a.Models.Model(ctx, router.Main).Name == "" {
+		c.api = client.New(server.URL, server.Token)
+		defer c.release()
+		if err := c.setUp(ctx); err != nil {
+			return err
+		}
+	}
 	ready := struct {
 		URL       string `json:"url"`
 		SetupLink string `json:"setup_link,omitempty"`
 		Model     string `json:"model,omitempty"`
-	}{URL: a.API.Settings.Get().URL()}
-	if a.API.Settings.Get().URL() == "http://127.0.0.1:0" {
-		ready.URL = server.URL
+	}{URL: server.URL}
+	if address := a.API.Settings.Get(); address.PublicURL != "" {
+		ready.URL = address.URL()
 	}
 	if path, err := a.Login.SetupLink(ctx); err != nil {
 		a.Log.Warn("cannot make a link for setting the password", "error", err)
@@ -70,15 +79,12 @@ func (c *cli) welcome(ctx context.Context, a *app.App, server *app.Server, guide
 	}
 	if !c.json {
 		if c.out.line("Hearth is at %s", ready.URL); ready.SetupLink != "" {
-			c.out.line("Set your password with this link, which works once: %s", ready.SetupLink)
+			c.out.line("Set your password with this link, which works once:\n  %s", ready.SetupLink)
 		}
 	}
-	info, err := a.Models.Resolve(ctx, router.Call{Job: router.Main})
-	if ctx.Err() != nil {
-		return ctx.Err()
+	main := a.Models.Model(ctx, router.Main)
+	if ready.Model = main.Name; ctx.Err() == nil {
+		_ = c.result(ready, "%s", cmp.Or(main.Problem, "The model is "+main.Name+".")) // a server outlives its output
 	}
-	if ready.Model = info.Name; err != nil {
-		return c.result(ready, "%v", err)
-	}
-	return c.result(ready, "The model is %s.", ready.Model)
+	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,20 @@ func (c *cli) newTurn(in chat.Conversation) *turn {
 	return t
 }
 
+// rejoin returns the turn that a conversation has paused.
+func (c *cli) rejoin(ctx context.Context, in chat.Conversation) (*turn, error) {
+	t := c.newTurn(in)
+	log, err := list[chat.Event](ctx, c, client.Path("conversations", in.ID, "log"))
+	t.answer.Input = 1 // failing better, the next stop of any turn
+	for _, e := range log.Items {
+		if wait, ok := e.Body.(chat.Wait); ok {
+			t.answer.Input = wait.Through
+		}
+	}
+	t.answer.Add(chat.Event{Body: chat.Intake{Through: t.answer.Input}})
+	return t, err
+}
+
 // run returns when the turn has ended, or waits for what cannot be given here. If ctx ends, it cancels the turn.
 func (t *turn) run(ctx context.Context) (err error) {
 	for more := true; more && err == nil; {
@@ -47,7 +62,7 @@ func (t *turn) run(ctx context.Context) (err error) {
 		}
 	}
 	if errors.Is(err, context.Canceled) {
-		return errors.Join(t.cancel(ctx), err)
+		return cmp.Or(t.cancel(ctx), err)
 	}
 	return err
 }

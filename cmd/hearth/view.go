@@ -45,7 +45,11 @@ func (v *view) event(e chat.Event) {
 	case chat.Say:
 		v.line("%s", b.Text)
 		for i, choice := range b.Choices {
-			v.line("  %d. %s", i+1, oneLine(choice))
+			if numbered(b.Choices) {
+				v.line("  %d. %s", i+1, oneLine(choice))
+			} else {
+				v.line("  - %s", oneLine(choice))
+			}
 		}
 	case chat.CallStarted:
 		if v.verbose {
@@ -65,6 +69,11 @@ func (v *view) event(e chat.Event) {
 		v.streamed.Reset()
 		v.endLine()
 	}
+}
+
+// numbered reports whether choices can be picked by number: if they hold digits, a number may be the answer itself.
+func numbered(choices []string) bool {
+	return !strings.ContainsAny(strings.Join(choices, ""), "0123456789")
 }
 
 // reply shows what the deltas left out: a watcher that comes late gets none.

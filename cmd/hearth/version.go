@@ -1,0 +1,20 @@
+package main
+
+import (
+	"context"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+func (c *cli) versionCommand() *cobra.Command {
+	return c.command("version", "Print the version", 0, 0, func(context.Context, []string) error {
+		version, platform := "(unknown)", runtime.GOOS+"/"+runtime.GOARCH
+		if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+			version = build.Main.Version
+		}
+		return c.result(map[string]string{"version": version, "go": runtime.Version(), "platform": platform},
+			"hearth %s, %s, %s", version, runtime.Version(), platform)
+	})
+}
