@@ -56,7 +56,7 @@ func (c *cli) compose(ctx context.Context, d draft) (api.NewMessage, error) {
 
 func (c *cli) readPipe(ctx context.Context, d draft) (string, error) {
 	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 || (d.text != "" && d.wait <= 0) {
-		return "", nil //nolint:nilerr // a closed input is no pipe
+		return "", nil
 	}
 	starting := ctx
 	if d.text != "" {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"hearth/chat"
@@ -215,11 +216,11 @@ func (t *turn) unfinished(ctx context.Context) error {
 		return failf("The assistant has a question. Answer it with `hearth ask --conversation %s TEXT`.", t.conversation)
 	case a.For == chat.ForApproval:
 		pending, err := t.pending(ctx)
-		text := "The turn waits for an approval, which `hearth approvals` lists."
+		lines := []string{"The turn waits for an approval, which `hearth approvals` lists."}
 		for _, p := range pending {
-			text += fmt.Sprintf("\n%s\nRun `hearth approvals allow %s`, or `hearth approvals deny %[2]s`.", describe(p.Approval), p.ID)
+			lines = append(lines, describe(p.Approval), fmt.Sprintf("Run `hearth approvals allow %s`, or `hearth approvals deny %[1]s`.", p.ID))
 		}
-		return errors.Join(failf("%s", text), err)
+		return errors.Join(failf("%s", strings.Join(lines, "\n")), err)
 	case a.Status == chat.Failed:
 		return failf("%s\nYour message is kept in conversation %s.", a.Error, t.conversation)
 	case t.holder.Temporary:

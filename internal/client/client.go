@@ -64,11 +64,11 @@ func NotFound(err error) bool {
 
 // Path joins the parts of a path under /api, keeping each part plain text.
 func Path(parts ...string) string {
-	path := "/api"
+	path := []string{"/api"}
 	for _, p := range parts {
-		path += "/" + url.PathEscape(p)
+		path = append(path, url.PathEscape(p))
 	}
-	return path
+	return strings.Join(path, "/")
 }
 
 // Open sends a request, and returns the body of a successful reply.
