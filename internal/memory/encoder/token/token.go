@@ -19,6 +19,9 @@ import (
 // run of spaces or one huge word can reach it.
 const bytesPerToken = 256
 
+// longestCompared bounds the tokens that Pair reads to learn which text is longer.
+const longestCompared = 512
+
 // Tokenizer is safe for concurrent use.
 type Tokenizer struct {
 	Rules
@@ -129,7 +132,8 @@ func (t *Tokenizer) Single(ids []int32, text string, limit int) []int32 {
 // which is at least 3. The second segment begins at the returned index.
 func (t *Tokenizer) Pair(ids []int32, a, b string, limit int) (pair []int32, second int) {
 	room := limit - 3
-	first, last := t.appendText(nil, a, limit), t.appendText(nil, b, limit)
+	first := t.appendText(nil, a, max(limit, longestCompared))
+	last := t.appendText(nil, b, max(limit, len(first)))
 	short, long := &first, &last
 	if len(first) > len(last) {
 		short, long = long, short

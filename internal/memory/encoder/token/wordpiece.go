@@ -42,7 +42,7 @@ func (t *Tokenizer) wordPieces(ids []int32, text string, full int) []int32 {
 		default:
 			decomposed = norm.NFD.AppendString(decomposed[:0], string(r))
 			for _, part := range string(decomposed) {
-				if !unicode.Is(unicode.Mn, part) {
+				if !isAccent(part) {
 					add(part)
 				}
 			}
@@ -72,24 +72,4 @@ func (t *Tokenizer) splitWord(ids []int32, word []byte, length int) []int32 {
 		ids, word = append(ids, id), word[n:]
 	}
 	return ids
-}
-
-func ignored(r rune) bool {
-	if r < utf8.RuneSelf {
-		return unicode.IsControl(r) && r != '\t' && r != '\n' && r != '\r'
-	}
-	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co)
-}
-
-// standsAlone reports whether r is a word by itself: punctuation, an ASCII symbol
-// or one of BERT's Chinese characters.
-func standsAlone(r rune) bool {
-	switch {
-	case r < utf8.RuneSelf:
-		return unicode.IsPunct(r) || unicode.IsSymbol(r)
-	case 0x4E00 <= r && r <= 0x9FFF, 0x3400 <= r && r <= 0x4DBF, 0xF900 <= r && r <= 0xFAFF,
-		0x20000 <= r && r <= 0x2A6DF, 0x2A700 <= r && r <= 0x2B81F, 0x2B920 <= r && r <= 0x2CEAF, 0x2F800 <= r && r <= 0x2FA1F:
-		return true
-	}
-	return unicode.IsPunct(r)
 }
