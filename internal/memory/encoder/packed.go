@@ -8,6 +8,8 @@ import (
 	"hash/crc32"
 	"io"
 	"unsafe"
+
+	"hearth/internal/memory/encoder/kernel"
 )
 
 // A packed file is a model as it lies in memory: named arrays, each after a header
@@ -15,20 +17,20 @@ import (
 // Numbers are in the machine's own byte order.
 const (
 	// packedFormat changes whenever the same sources would give another file.
-	packedFormat = "1"
+	packedFormat = "2"
 	alignment    = 64
 )
 
 var errDamaged = errors.New("its checksum is wrong")
 
 type element interface {
-	byte | int8 | int32 | uint32 | float32
+	byte | int8 | int32 | uint32 | float32 | kernel.Outlier
 }
 
 // cast views the memory of s as another type.
 func cast[To, From element](s []From) []To {
-	size := len(s) * int(unsafe.Sizeof(From(0)))
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), size/int(unsafe.Sizeof(To(0))))
+	size := len(s) * int(unsafe.Sizeof(*new(From)))
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), size/int(unsafe.Sizeof(*new(To))))
 }
 
 func padding(size int) int { return -size & (alignment - 1) }

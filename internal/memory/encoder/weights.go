@@ -83,10 +83,11 @@ func (c converter) words(count int) {
 }
 
 func (c converter) linear(to, from string, in, out int) {
-	weights, scales := kernel.Pack(c.from.read(from+".weight", 0, in*out), in)
-	put(c.to, to+".weights", weights)
-	put(c.to, to+".scales", scales)
-	put(c.to, to+".bias", c.from.read(from+".bias", 0, out))
+	l := kernel.NewLinear(c.from.read(from+".weight", 0, in*out), c.from.read(from+".bias", 0, out))
+	put(c.to, to+".weights", l.Weights)
+	put(c.to, to+".outliers", l.Outliers)
+	put(c.to, to+".scales", l.Scales)
+	put(c.to, to+".bias", l.Bias)
 }
 
 func (c converter) norm(to, from string) {
@@ -126,7 +127,10 @@ func (a arrays) bert(m Model) *bert {
 func (a arrays) floats(name string) []float32 { return cast[float32](a[name]) }
 
 func (a arrays) linear(name string) kernel.Linear {
-	return kernel.Linear{Weights: cast[int8](a[name+".weights"]), Scales: a.floats(name + ".scales"), Bias: a.floats(name + ".bias")}
+	return kernel.Linear{
+		Weights: cast[int8](a[name+".weights"]), Outliers: cast[kernel.Outlier](a[name+".outliers"]),
+		Scales: a.floats(name + ".scales"), Bias: a.floats(name + ".bias"),
+	}
 }
 
 func (a arrays) norm(name string) kernel.Norm {

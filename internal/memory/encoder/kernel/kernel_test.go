@@ -49,9 +49,9 @@ func product(a, b Matrix, rows, inner, cols int) []float64 {
 func TestLinear(t *testing.T) {
 	seeded(t, func(t *testing.T, r *rand.Rand) {
 		rows, in, out := 1+r.IntN(20), blocks(r), blocks(r)
-		x, matrix, l := floats(r, rows*in, 1), floats(r, out*in, 0.1), Linear{Bias: floats(r, out, 1)}
+		x, matrix := floats(r, rows*in, 1), floats(r, out*in, 0.1)
 		clear(x[r.IntN(rows)*in:][:in])
-		l.Weights, l.Scales = Pack(matrix, in)
+		l := NewLinear(matrix, floats(r, out, 1))
 		var q Input
 		q.Set(x, in)
 		got := make([]float32, rows*out+1)
@@ -77,10 +77,25 @@ func TestLinear(t *testing.T) {
 	})
 }
 
+func TestOutlierSparesItsRow(t *testing.T) {
+	const in = 64
+	r := rand.New(rand.NewPCG(1, 1))
+	x, matrix := floats(r, 2*in, 1), floats(r, Block*in, 0.1)
+	matrix[3*in+5] = -100
+	var q Input
+	q.Set(x, in)
+	got := make([]float32, 2*Block)
+	NewLinear(matrix, make([]float32, Block)).Apply(got, &q)
+	for row, want := range product(Matrix{x, in}, Matrix{matrix[3*in:], 1}, 2, in, 1) {
+		if math.Abs(float64(got[row*Block+3])-want) > 0.03 {
+			t.Errorf("row %d gives %v, want %v", row, got[row*Block+3], want)
+		}
+	}
+}
+
 func TestLinearCannotOverflow(t *testing.T) {
 	for _, in := range []int{384, 512, 528, 1536, 4096} {
-		l := Linear{Bias: make([]float32, Block)}
-		l.Weights, l.Scales = Pack(slices.Repeat([]float32{-1}, Block*in), in)
+		l := NewLinear(slices.Repeat([]float32{-1}, Block*in), make([]float32, Block))
 		var q Input
 		q.Set(slices.Repeat([]float32{-3}, 9*in), in)
 		got := make([]float32, 9*Block)
@@ -168,8 +183,7 @@ func TestNorm(t *testing.T) {
 func BenchmarkLinear(b *testing.B) {
 	const in, out = 384, 1536
 	r := rand.New(rand.NewPCG(1, 1))
-	l := Linear{Bias: make([]float32, out)}
-	l.Weights, l.Scales = Pack(floats(r, in*out, 1), in)
+	l := NewLinear(floats(r, in*out, 1), make([]float32, out))
 	for _, rows := range []int{1, 14, 96} {
 		b.Run(fmt.Sprint(rows, " rows"), func(b *testing.B) {
 			var q Input

@@ -17,24 +17,46 @@ const Block = 16
 
 // Linear is a layer that computes x·Wᵀ + Bias.
 type Linear struct {
-	Weights []int8    // as Pack orders them
-	Scales  []float32 // for each output
-	Bias    []float32 // for each output
+	Weights  []int8    // in panels of Block outputs, where each output's come two at a time
+	Outliers []Outlier // zero in Weights
+	Scales   []float32 // for each output
+	Bias     []float32 // for each output
 }
 
-// Pack quantises a matrix that has a row of in weights for each output. It stores
-// panels of Block outputs, in which each output's weights come two at a time.
-func Pack(matrix []float32, in int) (weights []int8, scales []float32) {
-	weights, scales = make([]int8, len(matrix)), make([]float32, len(matrix)/in)
-	row := make([]int8, in)
-	for out := range scales {
-		scales[out] = Quantize(row, matrix[out*in:][:in])
-		panel := weights[out/Block*Block*in:]
-		for i, w := range row {
-			panel[i/2*2*Block+out%Block*2+i%2] = w
+// Outlier is a weight that is kept whole. MiniLM has a few that are forty times
+// their row's next largest, and would leave the rest of it three bits.
+type Outlier struct {
+	Out, In int32
+	Weight  float32
+}
+
+// outlierRatio is how many times a matrix's root mean square makes an Outlier.
+const outlierRatio = 12
+
+// NewLinear quantises a matrix that has a row of weights for each bias.
+func NewLinear(matrix, bias []float32) Linear {
+	var squares float64
+	for _, w := range matrix {
+		squares += float64(w) * float64(w)
+	}
+	limit := float32(outlierRatio * math.Sqrt(squares/float64(len(matrix))))
+
+	l, width := Linear{Weights: make([]int8, len(matrix)), Scales: make([]float32, len(bias)), Bias: bias}, len(matrix)/len(bias)
+	row, rounded := make([]float32, width), make([]int8, width)
+	for out := range bias {
+		copy(row, matrix[out*width:])
+		for in, w := range row {
+			if w > limit || w < -limit {
+				l.Outliers, row[in] = append(l.Outliers, Outlier{int32(out), int32(in), w}), 0
+			}
+		}
+		l.Scales[out] = Quantize(rounded, row)
+		panel := l.Weights[out/Block*Block*width:]
+		for in, w := range rounded {
+			panel[in/2*2*Block+out%Block*2+in%2] = w
 		}
 	}
-	return weights, scales
+	return l
 }
 
 // Input holds quantised rows for [Linear.Apply]. Its zero value is ready for Set.
@@ -70,6 +92,11 @@ func (l Linear) Apply(dst []float32, x *Input) {
 			panelVector(dst[out:], outputs, x.values, x.scales, weights, scales, bias)
 		} else {
 			panel(dst[out:], outputs, x.values, x.scales, weights, scales, bias)
+		}
+	}
+	for r, scale := range x.scales {
+		for _, o := range l.Outliers {
+			dst[r*outputs+int(o.Out)] += float32(x.values[r*x.width+int(o.In)]) * scale * o.Weight
 		}
 	}
 }

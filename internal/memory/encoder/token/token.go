@@ -34,7 +34,7 @@ type Tokenizer struct {
 type Rules struct {
 	Start, End, Unknown int32
 	UnknownScore        float64
-	Specials            []Special
+	Specials            []Special // which all begin with the same byte
 }
 
 // Special is a token that is matched before anything else, such as [SEP].
@@ -57,6 +57,11 @@ func Parse(data []byte) (*Tokenizer, error) {
 	}
 	if err := json.Unmarshal(data, &file); err != nil {
 		return nil, err
+	}
+	for _, s := range file.Specials {
+		if s.Content == "" || s.Content[0] != file.Specials[0].Content[0] {
+			return nil, fmt.Errorf("the special token %q is not supported", s.Content)
+		}
 	}
 	t := &Tokenizer{Rules: Rules{Specials: file.Specials}}
 	switch file.Model.Type {
@@ -169,10 +174,12 @@ func (t *Tokenizer) appendText(ids []int32, text string, n int) []int32 {
 
 // nextSpecial finds the first special token, or else returns the end of text.
 func (t *Tokenizer) nextSpecial(text string) (int, Special) {
-	for at := range len(text) {
-		if text[at] != '[' && text[at] != '<' {
-			continue
+	for at := 0; len(t.Specials) > 0; at++ {
+		skip := strings.IndexByte(text[at:], t.Specials[0].Content[0])
+		if skip < 0 {
+			break
 		}
+		at += skip
 		if i := slices.IndexFunc(t.Specials, func(s Special) bool { return strings.HasPrefix(text[at:], s.Content) }); i >= 0 {
 			return at, t.Specials[i]
 		}
