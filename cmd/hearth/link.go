@@ -121,7 +121,7 @@ func (l *link) noteSoon(text string) (done func() bool) {
 	return time.AfterFunc(noticeable, func() { l.note("%s", text) }).Stop
 }
 
-// with calls use, and calls it again with the next holder if this one goes away.
+// with calls use, and calls it again if the connection is lost, with the next holder if this one has gone.
 func (l *link) with(ctx context.Context, use func(*client.Client) error) error {
 	for losses := 0; ; losses++ {
 		if l.api == nil {
@@ -130,11 +130,13 @@ func (l *link) with(ctx context.Context, use func(*client.Client) error) error {
 			}
 		}
 		err := use(l.api)
-		if !errors.Is(err, client.ErrLost) || l.app != nil {
+		switch {
+		case !errors.Is(err, client.ErrLost):
 			return err
-		}
-		if l.release(); losses == maxLosses {
+		case losses == maxLosses:
 			return fmt.Errorf("%w. If its server runs, restart it", err)
+		case l.app == nil:
+			l.release()
 		}
 		if !store.Sleep(ctx, time.Millisecond<<min(losses, 9)) {
 			return ctx.Err()

@@ -71,3 +71,13 @@ func TestAStaleNoteIsNeverUsed(t *testing.T) {
 	_, hits := r.seen()
 	r.equal(len(hits), 0)
 }
+
+func TestDeletingAConversationEndsItsCommand(t *testing.T) {
+	r := newRig(t)
+	r.will(hang())
+	p := r.start(nil, "ask", "hello")
+	r.asked(1)
+	id := r.ids("conversations")[0]
+	r.ok("conversations", "delete", id)
+	r.has(p.exits(1).err.String(), id)
+}

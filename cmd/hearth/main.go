@@ -23,7 +23,9 @@ func (c *cli) root() *cobra.Command {
 	root.Args = nil // so that cobra suggests a command for a mistyped one
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.CompletionOptions.HiddenDefaultCmd = true
-	root.SetFlagErrorFunc(misuse)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return misuse(cmd, fmt.Errorf("%w (put -- before words that start with a dash)", err))
+	})
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print results as JSON")
 	root.AddCommand(
 		c.serveCommand(),

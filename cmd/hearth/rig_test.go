@@ -199,15 +199,20 @@ func (r *rig) start(stdin io.Reader, args ...string) *process {
 }
 
 // terminal runs a command on a terminal of its own, whose screen is out.
-func (r *rig) terminal(args ...string) *process {
+func (r *rig) terminal(args ...string) *process { return r.pipeToTerminal(nil, args...) }
+
+func (r *rig) pipeToTerminal(stdin io.Reader, args ...string) *process {
 	outer, inner, err := pty.Open()
 	r.must(err)
 	r.Cleanup(func() { outer.Close() })
 	defer inner.Close()
+	if stdin == nil {
+		stdin = inner
+	}
 	r.must(pty.Setsize(outer, &pty.Winsize{Rows: 50, Cols: 200}))
 	p := r.launch(args, func(p *process) {
-		p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr, p.tty = inner, inner, inner, outer
-		p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+		p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr, p.tty = stdin, inner, inner, outer
+		p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1}
 	})
 	go func() { _, _ = io.Copy(&p.out, outer) }()
 	return p

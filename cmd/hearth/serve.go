@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
+	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -20,7 +22,13 @@ func (c *cli) serveCommand() *cobra.Command {
 
 // serve runs the server until ctx ends. With guide, it helps to choose a model if there is none.
 func (c *cli) serve(ctx context.Context, guide bool) (err error) {
-	a, err := c.takeOver(ctx)
+	o := app.Options{Log: c.err}
+	if guide = guide && !c.json && isTerminal(os.Stdin) && c.terminal() != nil; guide { // routine lines would break into the questions
+		o.LogFormat = func(w io.Writer) slog.Handler {
+			return slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelWarn})
+		}
+	}
+	a, err := c.takeOver(ctx, o)
 	if err != nil {
 		return err
 	}
@@ -40,9 +48,9 @@ func (c *cli) serve(ctx context.Context, guide bool) (err error) {
 }
 
 // takeOver opens the data folder, once no command has it.
-func (c *cli) takeOver(ctx context.Context) (*app.App, error) {
+func (c *cli) takeOver(ctx context.Context, o app.Options) (*app.App, error) {
 	var other app.Holder
-	a, err := takeFolder(ctx, app.Options{Log: c.err}, func(h app.Holder) bool {
+	a, err := takeFolder(ctx, o, func(h app.Holder) bool {
 		if h.Temporary && !other.Temporary {
 			c.note("Waiting for a hearth command that is using the data folder.")
 		}
@@ -57,7 +65,7 @@ func (c *cli) takeOver(ctx context.Context) (*app.App, error) {
 
 // welcome says where Hearth is and which model it uses. The server is ready before, as the search for a model may be slow.
 func (c *cli) welcome(ctx context.Context, a *app.App, server *app.Server, guide bool) error {
-	if guide && !c.json && isTerminal(os.Stdin) && c.terminal() != nil && a.Models.Model(ctx, router.Main).Name == "" {
+	if guide && a.Models.Model(ctx, router.Main).Name == "" {
 		c.api = client.New(server.URL, server.Token)
 		defer c.release()
 		if err := c.setUp(ctx); err != nil {

@@ -49,6 +49,17 @@ func TestChatOutlivesARestart(t *testing.T) {
 	r.equal(strings.Count(r.ok("conversations", "show", r.ids("conversations")[0]), "two"), 1)
 }
 
+func TestChatCanCancelARetry(t *testing.T) {
+	r := newRig(t)
+	r.will(func(w http.ResponseWriter, req *http.Request) {
+		w.Header().Set("Retry-After", "600")
+		providertest.Answer(http.StatusTooManyRequests, `{"error":{"message":"slow down"}}`)(w, req)
+	})
+	p := r.terminal("chat").expect("> ", "one\r").expect("slow down").expect("is tried again at", "\x03").expect("Stopped.")
+	p.expect("> ", "\x04").exits(0)
+	r.has(r.ok("conversations", "export", "--format", "log", r.ids("conversations")[0]), `"status":"cancelled"`)
+}
+
 func TestChatReadsLinesFromAPipe(t *testing.T) {
 	r := newRig(t)
 	r.will(say("One."), say("Two."))
@@ -58,7 +69,7 @@ func TestChatReadsLinesFromAPipe(t *testing.T) {
 
 func TestAnApprovalIsAskedOnATerminal(t *testing.T) {
 	r := newRig(t)
-	r.terminal("ask", r.willCompose()).expect("· web_fetch").expect(composed).expect("[y/N] ", "y\r").expect("Finished.").exits(0)
+	r.pipeToTerminal(strings.NewReader("some notes"), "ask", r.willCompose()).expect("· web_fetch").expect(composed).expect("[y/N] ", "y\r").expect("Finished.").exits(0)
 	r.fetchedComposed(1)
 
 	// A yes that was typed before the question is no answer to it.
