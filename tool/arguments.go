@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -30,8 +32,8 @@ func decode(schema *jsonschema.Resolved, arguments string, target any) error {
 }
 
 // mend brings value nearer to the schema: an empty optional argument is unset,
-// a list of one stands for its item and an item for its list, and a number,
-// boolean, list or object may come as a string of JSON.
+// a list of one stands for its item and an item for its list, a whole number
+// for its digits, and a number, boolean, list or object may come as a string of JSON.
 func mend(s *jsonschema.Schema, value any) any {
 	if s == nil || s.Type == "" {
 		return value
@@ -48,6 +50,10 @@ func mend(s *jsonschema.Schema, value any) any {
 		}
 	}
 	switch s.Type {
+	case "string":
+		if number, ok := value.(float64); ok && number == math.Trunc(number) && math.Abs(number) < 1<<53 {
+			return strconv.FormatInt(int64(number), 10)
+		}
 	case "array":
 		list, ok := value.([]any)
 		if !ok {

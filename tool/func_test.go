@@ -35,6 +35,7 @@ func TestSlipsAreForgiven(t *testing.T) {
 		`{"name":["Desk"]}`:                       "{Desk 0 []}",
 		`{"name":"Desk","level":"","rooms":null}`: "{Desk 0 []}",
 		`{"name":"Desk","level":0,"rooms":""}`:    "{Desk 0 []}",
+		`{"name":7}`:                              "{7 0 []}",
 		`{"name":"42","level":"40"}`:              "{42 40 []}",
 		`{"name":"Desk","rooms":"101"}`:           "{Desk 0 [101]}",
 		`{"name":"Desk","rooms":"[\"a\",\"b\"]"}`: "{Desk 0 [a b]}",

@@ -109,6 +109,9 @@ func (c *Checked) finish(ctx context.Context, r chat.CallResult) chat.CallResult
 	}
 	r.Text = strings.ToValidUTF8(r.Text, "\uFFFD") // as the log will have it
 	caller := c.request.Caller
+	if caller.Exposed && r.Outcome == chat.Errored {
+		r.Origin = chat.Outside // it may quote the arguments
+	}
 	c.gate.db.Audit(ctx, store.AuditRecord{
 		Person: caller.Person.ID, Conversation: caller.Conversation.ID, Call: r.Call, Tool: fmt.Sprintf("%.64s", r.Tool),
 		Effect: c.Action.Effect, Exposed: caller.Exposed, Verdict: c.request.Verdict, Outcome: r.Outcome,

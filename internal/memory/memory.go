@@ -6,49 +6,13 @@ import (
 	"context"
 	"embed"
 	"path/filepath"
-	"strconv"
-	"time"
 
-	"hearth/chat"
 	"hearth/internal/host"
 	"hearth/internal/store"
 )
 
 //go:embed migrations
 var migrations embed.FS
-
-// Kind is what sort of thing a memory is.
-type Kind string
-
-// The kinds.
-const (
-	Fact    Kind = "fact"
-	Message Kind = "message"
-)
-
-// Item is one memory.
-type Item struct {
-	ID           int64       `json:"id"`
-	Kind         Kind        `json:"kind" enum:"fact,message"`
-	Text         string      `json:"text"`
-	Time         time.Time   `json:"time"`
-	Origin       chat.Origin `json:"origin" enum:"own,outside"`
-	Shared       bool        `json:"shared"`
-	Conversation string      `json:"conversation,omitempty" doc:"Where a message was said."`
-	Seq          int64       `json:"seq,omitempty"`
-	Role         string      `json:"role,omitempty"`
-	Speaker      string      `json:"speaker,omitempty"`
-	Ref          string      `json:"ref,omitempty" doc:"The id that an imported message came with."`
-	Person       string      `json:"-"`
-}
-
-// Source names the item for whatever quotes it. A message goes by its event.
-func (it Item) Source() chat.Ref {
-	if it.Kind == Message {
-		return chat.EventRef(it.Conversation, it.Seq)
-	}
-	return chat.Ref("memory/" + strconv.FormatInt(it.ID, 10))
-}
 
 // Memory is the memory part.
 type Memory struct {

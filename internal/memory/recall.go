@@ -54,7 +54,7 @@ func (m *Memory) note(it Item, tokens int) chat.Note {
 
 func (m *Memory) open(ctx context.Context, c tool.Caller, id string) (tool.Result, error) {
 	number, _ := strconv.ParseInt(id, 10, 64) // no memory has the id 0
-	it, err := get(ctx, m.DB, c.Scope(), number)
+	it, err := Get(ctx, m.DB, c.Scope(), number)
 	return tool.Result{Text: it.Text, Origin: it.Origin, Sources: []chat.Ref{it.Source()}}, err
 }
 

@@ -60,7 +60,7 @@ func (m *Memory) Search(ctx context.Context, scope chat.Scope, q Query) ([]Hit, 
 		if _, skip := slices.BinarySearch(known, candidate.ID); skip || len(hits) == 2*q.Limit {
 			continue
 		}
-		it, err := get(ctx, m.DB, scope, candidate.ID)
+		it, err := Get(ctx, m.DB, scope, candidate.ID)
 		if errors.Is(err, chat.ErrNotFound) {
 			continue
 		} else if err != nil {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"strings"
+	"unicode/utf8"
 
 	"hearth/internal/agent"
 	"hearth/internal/host"
@@ -56,6 +58,8 @@ func (d door) checkPersona(ctx context.Context) (findings []host.Finding) {
 		text, err := f.Read(d.Home)
 		if tokens += model.Tokens(text); err != nil {
 			findings = append(findings, host.Finding{Part: "persona", Level: host.Failure, Text: err.Error(), Fix: "Make " + f.Name + " a file that Hearth can read."})
+		} else if strings.ContainsRune(text, utf8.RuneError) {
+			findings = append(findings, host.Finding{Part: "persona", Level: host.Warning, Text: f.Name + " is not UTF-8, so some of its letters are lost.", Fix: "Save it with that encoding."})
 		}
 	}
 	info, _ := d.Models.Resolve(ctx, router.Call{Job: router.Main}) // a missing model has a finding of its own

@@ -10,10 +10,17 @@ CREATE TABLE memories (
     seq          BIGINT NOT NULL,
     role         TEXT NOT NULL,
     speaker      TEXT NOT NULL,
-    ref          TEXT NOT NULL,   -- the id that an imported message came with
+    ref          TEXT NOT NULL,   -- a document's id, or the one that an imported message came with
+    category     TEXT NOT NULL,   -- of a fact
+    replaced_by  BIGINT NOT NULL DEFAULT 0, -- the fact that made this one history
+    uses         INTEGER NOT NULL DEFAULT 0,
+    used         BIGINT NOT NULL DEFAULT 0,
+    title        TEXT NOT NULL,   -- what is searched never changes: an edit is a new row
+    tags         TEXT NOT NULL,   -- comma-separated
     text         TEXT NOT NULL
 );
 CREATE INDEX memories_event ON memories (conversation, seq);
+CREATE INDEX memories_kept ON memories (kind, category) WHERE kind <> 'message';
 
 -- Deleted memories that the index may still hold, and always the highest deleted id.
 CREATE TABLE memories_removed (

@@ -10,31 +10,6 @@ import (
 	"hearth/internal/store"
 )
 
-const selectItems = "SELECT id, kind, person, shared, origin, time, conversation, seq, role, speaker, ref, text FROM memories WHERE " + store.Visible
-
-func scanItem(r store.Row) (it Item, err error) {
-	var millis int64
-	err = r.Scan(&it.ID, &it.Kind, &it.Person, &it.Shared, &it.Origin, &millis, &it.Conversation, &it.Seq, &it.Role, &it.Speaker, &it.Ref, &it.Text)
-	it.Time = store.Time(millis)
-	return it, err
-}
-
-func insert(ctx context.Context, tx *store.Tx, it Item) (Item, error) {
-	var err error
-	it.ID, _, err = store.One(ctx, tx, store.Column[int64], `INSERT INTO memories (kind, person, shared, origin, time, conversation, seq, role, speaker, ref, text)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id`, string(it.Kind), it.Person, it.Shared, string(it.Origin),
-		it.Time.UnixMilli(), it.Conversation, it.Seq, it.Role, store.Text(it.Speaker), store.Text(it.Ref), store.Text(it.Text))
-	return it, err
-}
-
-func get(ctx context.Context, q store.Querier, scope chat.Scope, id int64) (Item, error) {
-	it, ok, err := store.One(ctx, q, scanItem, selectItems+" AND id = $3", store.Args(scope, id)...)
-	if err == nil && !ok {
-		err = chat.Problemf(chat.ErrNotFound, "There is no memory %d. It may have been forgotten.", id)
-	}
-	return it, err
-}
-
 // file copies what is said into memory, and takes out what a rewind took back.
 func (m *Memory) file(ctx context.Context, tx *store.Tx, c chat.Conversation, events []chat.Event) error {
 	for _, e := range events {
@@ -47,7 +22,7 @@ func (m *Memory) file(ctx context.Context, tx *store.Tx, c chat.Conversation, ev
 		if say, _ := e.Body.(chat.Say); say.Aside || strings.TrimSpace(said.Text) == "" || (said.Role == chat.User && m.IsCommand(said.Text)) {
 			continue
 		}
-		if _, err := insert(ctx, tx, Item{
+		if _, err := Insert(ctx, tx, Item{
 			Kind: Message, Person: c.Person, Shared: c.Shared, Origin: said.Origin, Time: said.Time,
 			Conversation: c.ID, Seq: e.Seq, Role: said.Role, Speaker: said.Speaker, Ref: said.Ref, Text: said.Text,
 		}); err != nil {
@@ -76,7 +51,7 @@ func (m *Memory) Remember(ctx context.Context, fact Item, sources ...chat.Ref) (
 			fact = same
 			return err
 		}
-		if fact, err = insert(ctx, tx, fact); err != nil {
+		if fact, err = Insert(ctx, tx, fact); err != nil {
 			return err
 		}
 		return tx.Link(ctx, fact.Source(), sources...)
@@ -87,7 +62,7 @@ func (m *Memory) Remember(ctx context.Context, fact Item, sources ...chat.Ref) (
 // Forget erases a memory, the messages that it was made from, and all that quotes them.
 func (m *Memory) Forget(ctx context.Context, scope chat.Scope, id int64) error {
 	return m.DB.Forget(ctx, func(tx *store.Tx) ([]chat.Ref, error) {
-		it, err := get(ctx, tx, scope, id)
+		it, err := Get(ctx, tx, scope, id)
 		if err != nil {
 			return nil, err
 		}
