@@ -26,8 +26,9 @@ const (
 )
 
 type settings struct {
-	Allow []string    `yaml:"allow" env:"HEARTH_FETCH_ALLOW" doc:"Private host:port pairs that tools may reach."`
-	Limit config.Size `yaml:"limit" min:"1" doc:"The most that is read from one address, after decompression."`
+	Enabled bool        `yaml:"enabled" doc:"Let the assistant read web pages."`
+	Allow   []string    `yaml:"allow" env:"HEARTH_FETCH_ALLOW" doc:"Private host:port pairs that tools may reach."`
+	Limit   config.Size `yaml:"limit" min:"1" doc:"The most that is read from one address, after decompression."`
 }
 
 // Validate implements the check of config.Declare.
@@ -53,7 +54,7 @@ type fetcher struct {
 
 // Install is a host.Part.
 func Install(_ context.Context, h *host.Host) error {
-	section := config.Declare(h.Settings, "fetch", settings{Limit: 10e6})
+	section := config.Declare(h.Settings, "fetch", settings{Enabled: true, Limit: 10e6})
 	return h.Gate.Add(newTool(section, h.DB))
 }
 
@@ -81,6 +82,9 @@ func effect(c tool.Caller, a arguments) chat.Effect {
 }
 
 func (f *fetcher) run(ctx context.Context, c tool.Caller, a arguments) (tool.Result, error) {
+	if !f.settings.Get().Enabled {
+		return tool.Result{}, chat.Problemf(chat.ErrForbidden, "Reading web pages is switched off. The owner can set fetch.enabled.")
+	}
 	address, err := parseAddress(a.URL)
 	if err != nil {
 		return tool.Result{}, err

@@ -43,7 +43,7 @@ func newRigAt(t testing.TB, limit config.Size, site *httptest.Server) *rig {
 		t.Fatal(err)
 	}
 	db := storetest.SQLite(t)
-	return &rig{t, site.URL, newTool(config.Declare(s, "fetch", settings{Limit: limit}), db), db}
+	return &rig{t, site.URL, newTool(config.Declare(s, "fetch", settings{Enabled: true, Limit: limit}), db), db}
 }
 
 func (r *rig) fetch(address string) (tool.Result, error) {
@@ -58,6 +58,18 @@ func serve(contentType, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", contentType)
 		_, _ = io.WriteString(w, body)
+	}
+}
+
+func TestSwitchedOffItReadsNothing(t *testing.T) {
+	r := newRig(t, 1e6, func(http.ResponseWriter, *http.Request) { t.Error("the site was asked") })
+	s, err := config.Open(t.TempDir(), func(string) string { return "" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.tool = newTool(config.Declare(s, "fetch", settings{Limit: 1e6}), r.db)
+	if _, err := r.fetch(r.site); !errors.Is(err, chat.ErrForbidden) || !strings.Contains(err.Error(), "fetch.enabled") {
+		t.Errorf("fetch gave %v, want a refusal that names the setting", err)
 	}
 }
 
