@@ -24,6 +24,17 @@
 	VPCMPEQD y, y, y; \
 	VPSRLD   $1, y, y
 
+// CONSTANTS spreads a table of eight over Y8 to Y15.
+#define CONSTANTS(table) \
+	VBROADCASTSS table+0(SB), Y8; \
+	VBROADCASTSS table+4(SB), Y9; \
+	VBROADCASTSS table+8(SB), Y10; \
+	VBROADCASTSS table+12(SB), Y11; \
+	VBROADCASTSS table+16(SB), Y12; \
+	VBROADCASTSS table+20(SB), Y13; \
+	VBROADCASTSS table+24(SB), Y14; \
+	VBROADCASTSS table+28(SB), Y15
+
 // func narrowVector(dst []int16, x []float32, limit float32) float32
 TEXT ·narrowVector(SB), NOSPLIT, $0-60
 	MOVQ         dst_base+0(FP), DI
@@ -120,14 +131,7 @@ term:
 TEXT ·geluVector(SB), NOSPLIT, $0-24
 	MOVQ         x_base+0(FP), SI
 	MOVQ         x_len+8(FP), CX
-	VBROADCASTSS gelu<>+0(SB), Y8
-	VBROADCASTSS gelu<>+4(SB), Y9
-	VBROADCASTSS gelu<>+8(SB), Y10
-	VBROADCASTSS gelu<>+12(SB), Y11
-	VBROADCASTSS gelu<>+16(SB), Y12
-	VBROADCASTSS gelu<>+20(SB), Y13
-	VBROADCASTSS gelu<>+24(SB), Y14
-	VBROADCASTSS gelu<>+28(SB), Y15
+	CONSTANTS(gelu<>)
 	SIGN_MASK(Y7)
 	VXORPS       Y6, Y6, Y6
 	XORQ         AX, AX
@@ -160,13 +164,7 @@ loop:
 TEXT ·softmaxVector(SB), NOSPLIT, $0-28
 	MOVQ         x_base+0(FP), SI
 	MOVQ         x_len+8(FP), CX
-	VBROADCASTSS exp<>+0(SB), Y8
-	VBROADCASTSS exp<>+4(SB), Y9
-	VBROADCASTSS exp<>+8(SB), Y10
-	VBROADCASTSS exp<>+12(SB), Y11
-	VBROADCASTSS exp<>+16(SB), Y12
-	VBROADCASTSS exp<>+20(SB), Y13
-	VBROADCASTSS exp<>+24(SB), Y14
+	CONSTANTS(exp<>)
 	VBROADCASTSS scale+24(FP), Y15
 	VMOVUPS      (SI), Y0
 	XORQ         AX, AX

@@ -11,8 +11,8 @@
 #define ROW(pair, lo, hi) \
 	VPBROADCASTD pair, Y14; \
 	VPMADDWD     Y14, Y12, Y15; \
-	VPADDD       Y15, lo, lo; \
 	VPMADDWD     Y14, Y13, Y14; \
+	VPADDD       Y15, lo, lo; \
 	VPADDD       Y14, hi, hi
 
 #define SIX_ROWS(offset) \

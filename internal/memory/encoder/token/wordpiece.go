@@ -59,9 +59,10 @@ func (t *Tokenizer) splitWord(ids []int32, word []byte, length int) []int32 {
 		return append(ids, t.Unknown)
 	}
 	before := len(ids)
-	for prefix := make([]byte, 0, 2+longestPiece); len(word) > 0; prefix = append(prefix[:0], "##"...) {
+	piece := make([]byte, 0, 2+longestPiece)
+	for prefix := ""; len(word) > 0; prefix = "##" {
 		id, n := int32(-1), min(len(word), longestPiece)
-		for piece := append(prefix, word[:n]...); n > 0; n-- {
+		for piece = append(append(piece[:0], prefix...), word[:n]...); n > 0; n-- {
 			if id = t.find(piece[:len(prefix)+n]); id >= 0 {
 				break
 			}
