@@ -1,0 +1,79 @@
+import type { Hearth } from "./hearth";
+import type { Model } from "./model";
+
+const dinner = `Here is a meat-free menu for six that leaves you free once people arrive.
+
+| Course | Dish | Make ahead | Time |
+|---|---|---|--:|
+| Starter | Roast squash soup with sage | Friday | 40 min |
+| Main | Mushroom and leek pie | Saturday morning | 75 min |
+| Pudding | Baked pears with ginger | While you eat | 10 min |
+
+I left out **walnuts**, which usually go with the pears, because of the allergy in your notes. Toasted oats give the same crunch.`;
+
+const script = `## Sorting photos by date
+
+This moves each photo into a folder for its *year and month*. Try it on a copy first.
+
+\`\`\`python
+from datetime import datetime
+from pathlib import Path
+
+for photo in Path("inbox").glob("*.jpg"):
+    taken = datetime.fromtimestamp(photo.stat().st_mtime)  # the file's own date
+    folder = Path("photos", f"{taken:%Y-%m}")
+    folder.mkdir(parents=True, exist_ok=True)
+    photo.rename(folder / photo.name)
+\`\`\`
+
+1. Save it as \`sort.py\`.
+2. Run it beside the inbox folder. See the [pathlib docs](https://docs.python.org/3/library/pathlib.html).
+
+> A file's date is not always the day on which the photo was taken.`;
+
+/** Fills a Hearth with scripted conversations, and returns the address of every page, by name. */
+export async function furnish(hearth: Hearth, model: Model): Promise<Record<string, string>> {
+  const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+  await hearth.call("PATCH", "/settings", { "prices.openai/maple": "input=3 output=15" });
+  await hearth.call("POST", "/memories", { text: "We cook vegetarian dinners at home." });
+  await hearth.call("POST", "/memories", { text: "One of our Saturday dinner guests is allergic to walnuts." });
+  await hearth.call("POST", "/credentials", { name: "Kitchen tablet" });
+  const past = [
+    "Bleeding the radiators",
+    "Packing list for the coast",
+    "Questions for the vet",
+    "Sourdough schedule",
+    "Renewing the passports",
+  ];
+  await hearth.import(
+    past.map((title, i) => ({ conversation: title, title, time: new Date(Date.now() - (i * i + 1) * 86_400_000), text: title })),
+  );
+
+  model.will({ think: "The modification time is the simplest source of a date." }, script);
+  const code = await hearth.converse("Sorting the photos", "Write a script that sorts my photos into folders");
+  model.will({ call: "remember", with: { text: "The spare key is in the shed." } });
+  const approval = await hearth.converse("The spare key", "/exec ask", "Note that the spare key is in the shed");
+  model.will({ call: "ask_user", with: { question: "Which day suits you best?", choices: ["Thursday", "Friday", "Next week"] } });
+  const question = await hearth.converse("Boiler service", "Help me book the boiler service");
+  model.will(pause(400), { call: "remember", with: { text: "Six people are coming to dinner on Saturday." } });
+  model.will(pause(1300), dinner);
+  const chat = await hearth.converse(
+    "Saturday’s dinner",
+    "Six guests are coming on Saturday. Plan a dinner that I can mostly make ahead.",
+  );
+  model.will({ status: 401 }); // last, as it puts the key to rest
+  const failed = await hearth.converse("Train times", "When is the last train?");
+
+  const chats = Object.entries({ chat, code, approval, question, failed, gone: "gone" }).map(([name, id]) => [name, `/c/${id}`]);
+  const tabs = ["general", "persona", "models", "integrations", "phone", "access", "advanced"].map((name) => [
+    name,
+    `/settings/${name}`,
+  ]);
+  return {
+    home: "/",
+    ...(Object.fromEntries([...chats, ...tabs]) as object),
+    usage: "/usage",
+    health: "/health",
+    setup: "/setup",
+  };
+}

@@ -1,0 +1,32 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect, test } from "../fixtures";
+import { furnish } from "../household";
+import { tour } from "../tour";
+
+const looks = {
+  "light on a desktop": { colorScheme: "light" },
+  "dark on a phone": { colorScheme: "dark", viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true },
+} as const;
+
+for (const [look, options] of Object.entries(looks)) {
+  test.describe(look, () => {
+    test.use({ ...options, reducedMotion: "reduce" });
+    test("no page has a serious axe finding, or is wider than the screen", async ({ page, hearth, model }) => {
+      test.slow();
+      await tour(page, await furnish(hearth, model), async (name) => {
+        const { violations } = await new AxeBuilder({ page })
+          .setLegacyMode()
+          .options({ resultTypes: ["violations"], preload: false })
+          .analyze();
+        const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+        expect
+          .soft(
+            serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`),
+            name,
+          )
+          .toEqual([]);
+        expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(page.viewportSize()?.width);
+      });
+    });
+  });
+}

@@ -1,0 +1,43 @@
+import type { Page } from "@playwright/test";
+import { button, expect } from "./fixtures";
+
+/** Opens every page and overlay, and calls `look` at each once it has loaded. It ends logged out. */
+export async function tour(page: Page, addresses: Record<string, string>, look: (name: string) => Promise<void>): Promise<void> {
+  async function settle(name: string): Promise<void> {
+    await expect(page.getByRole("heading").first()).toBeVisible();
+    await expect(page.locator("[aria-busy]")).toHaveCount(0);
+    await page.evaluate(() => document.fonts.ready);
+    await look(name);
+  }
+
+  for (const [name, address] of Object.entries(addresses)) {
+    await page.goto(address);
+    if (address.startsWith("/settings/")) await expect(page.locator("main nav + *")).toBeVisible();
+    if (name === "code") await expect(page.locator(".hljs-keyword").first()).toBeVisible();
+    await settle(name);
+  }
+
+  await page.goto(addresses.chat!);
+  await page.getByRole("button", { name: /^Recalled/ }).click();
+  await page.getByRole("button", { name: /^remember/ }).click();
+  await settle("unfolded");
+  await page.getByRole("button", { name: /^Model:/ }).click();
+  await expect(page.getByRole("menuitemradio", { name: "birch" })).toBeVisible();
+  await settle("picker");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Control+k");
+  await settle("palette");
+  await page.keyboard.press("Escape");
+  await page.reload();
+  await button(page, "Trace").first().click();
+  await expect(page.getByText("Cache hit rate")).toBeVisible();
+  await settle("trace");
+  await button(page, "Close").click();
+  if (await button(page, "Open the sidebar").isVisible()) {
+    await button(page, "Open the sidebar").click();
+    await settle("drawer");
+  }
+  await button(page, "Log out").click();
+  await expect(button(page, "Log in")).toBeVisible();
+  await settle("login");
+}

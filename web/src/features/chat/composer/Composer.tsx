@@ -1,0 +1,172 @@
+import { useMutation } from "@tanstack/react-query";
+import { ArrowUp, Paperclip, Square, X } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, type Ref, useEffect, useImperativeHandle, useRef } from "react";
+import { type Schema, Unreachable } from "@/api/client";
+import { IconButton, Spinner } from "@/ui/Button";
+import { Form, isEnter } from "@/ui/Field";
+import { Problem } from "@/ui/states";
+import { TextBox } from "@/ui/TextBox";
+import { newKey } from "../actions";
+import { useText } from "../text";
+import { Attachment } from "../transcript/Attachment";
+import { useCommands } from "./commands";
+import { DropZone } from "./DropZone";
+import { type PickedFile, useFiles } from "./files";
+import { useUnsent } from "./unsent";
+
+export interface ComposerHandle {
+  /** Replaces the text, and puts the caret after it. */
+  start: (text: string) => void;
+}
+
+interface ComposerProps {
+  /** Names the unsent text. */
+  conversation: string;
+  onSend: (message: Schema["NewMessage"]) => Promise<unknown>;
+  onSent?: () => void;
+  /** Given while there is something to stop. */
+  onStop?: () => void;
+  picker: ReactNode;
+  ref?: Ref<ComposerHandle>;
+}
+
+const hasKeyboard = () => matchMedia("(pointer: fine)").matches;
+
+/** The message box. What was typed stays in it until the server has stored it. */
+export function Composer({ conversation, onSend, onSent, onStop, picker, ref }: ComposerProps) {
+  const t = useText();
+  const box = useRef<HTMLTextAreaElement>(null);
+  const chooser = useRef<HTMLInputElement>(null);
+  const [text, setText] = useUnsent(conversation);
+  const { files, add, remove } = useFiles();
+  const commands = useCommands(text, setText);
+  const sending = useMutation({ mutationFn: onSend, retry: (failures, error) => error instanceof Unreachable && failures < 2 });
+
+  useEffect(() => {
+    if (hasKeyboard()) box.current?.focus();
+  }, []);
+  useImperativeHandle(ref, () => ({
+    start(words) {
+      setText(words);
+      box.current?.focus();
+    },
+  }));
+
+  const blank = !text.trim() && files.length === 0;
+  const blocked = blank || sending.isPending || files.some((each) => !each.ready);
+
+  function submit(): void {
+    if (blocked) return;
+    const message = { text: text.trim(), attachments: files.flatMap((each) => each.ready ?? []) };
+    // A message that failed may have arrived all the same, so it keeps its key.
+    const { key, ...failed } = (sending.isError && sending.variables) || {};
+    const again = JSON.stringify(failed) === JSON.stringify(message);
+    const clear = () => {
+      const now = box.current?.value ?? text;
+      setText(now.startsWith(text) ? now.slice(text.length) : now);
+      remove(files);
+      if (box.current) onSent?.();
+    };
+    // The promise settles even if the page has moved on, and the unsent text must go then too. An error shows above.
+    sending.mutateAsync({ ...message, key: again ? key : newKey() }).then(clear, () => {});
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (commands.takeKey(event)) event.preventDefault();
+    else if (event.key === "Escape" && !event.nativeEvent.isComposing) onStop?.();
+    else if (isEnter(event) && (hasKeyboard() || event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      submit();
+    }
+  }
+
+  return (
+    <div className="relative flex flex-col gap-2">
+      <DropZone onFiles={add} />
+      {commands.list}
+      <Problem error={sending.error} />
+      {files.map(
+        ({ id, file, error }) =>
+          error && (
+            <Problem key={id} error={error instanceof Unreachable ? error : new Error(`${file.name}: ${error.message}`)} />
+          ),
+      )}
+      <Form
+        onSubmit={submit}
+        className="rounded-3xl border border-edge/70 bg-card shadow-card transition-colors has-[textarea:focus]:border-ember/55"
+      >
+        {files.length > 0 && (
+          <ul className="flex flex-wrap items-end gap-3 px-4 pt-4">
+            {files.map((each) => (
+              <Picked key={each.id} picked={each} onRemove={() => remove([each])} />
+            ))}
+          </ul>
+        )}
+        <TextBox
+          ref={box}
+          id="composer"
+          aria-label={t.message}
+          aria-activedescendant={commands.activeId}
+          aria-controls={commands.activeId && "commands"}
+          placeholder={onStop ? t.placeholderWorking : t.placeholder}
+          value={text}
+          onChange={setText}
+          onKeyDown={onKeyDown}
+          onPaste={(event) => {
+            // Cells copied from a spreadsheet come with a picture of themselves.
+            const { files: pasted, types } = event.clipboardData;
+            if (pasted.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
+            event.preventDefault();
+            add(pasted);
+          }}
+          className="max-h-[35dvh] px-5 pt-4 pb-1.5 text-base outline-none"
+        />
+        <div className="flex items-center gap-1.5 px-2.5 pb-2.5">
+          <IconButton icon={Paperclip} label={t.attach} onClick={() => chooser.current?.click()} />
+          <input
+            ref={chooser}
+            type="file"
+            multiple
+            hidden
+            onChange={({ target }) => {
+              add(target.files ?? []);
+              target.value = "";
+            }}
+          />
+          <div className="flex min-w-0 flex-1 justify-end">{picker}</div>
+          {onStop && (
+            <IconButton look="plain" icon={Square} label={t.stop} onClick={onStop} className="*:scale-75 *:fill-current" />
+          )}
+          {!(onStop && blank) && (
+            <IconButton
+              type="submit"
+              look="primary"
+              icon={ArrowUp}
+              label={t.send}
+              disabled={blocked}
+              className="*:stroke-[2.4]"
+            />
+          )}
+        </div>
+      </Form>
+    </div>
+  );
+}
+
+function Picked({ picked: { file, ready, error }, onRemove }: { picked: PickedFile; onRemove: () => void }) {
+  const t = useText();
+  return (
+    <li className={`relative flex max-w-full items-center gap-2 rounded-xl ${error ? "ring ring-bad" : ""}`}>
+      <Attachment attachment={ready ?? { name: file.name }} small />
+      {!ready && !error && <Spinner />}
+      <button
+        type="button"
+        aria-label={t.remove(file.name)}
+        onClick={onRemove}
+        className="absolute -end-2 -top-2 grid size-6 place-items-center rounded-full border border-edge bg-card text-xs hover:bg-wash"
+      >
+        <X />
+      </button>
+    </li>
+  );
+}

@@ -1,0 +1,131 @@
+import { useMutation } from "@tanstack/react-query";
+import { Ban, Check, ChevronRight, CircleHelp, Clock, LoaderCircle, ShieldQuestion, X } from "lucide-react";
+import { Fragment, use, useState } from "react";
+import { api, byId, ok, refresh, type Schema } from "@/api/client";
+import { useFormat } from "@/i18n/format";
+import { Button } from "@/ui/Button";
+import { Problem, Sentence } from "@/ui/states";
+import type { ToolCall } from "../log/turns";
+import { useText } from "../text";
+import { argumentsOf } from "./arguments";
+import { Attachment } from "./Attachment";
+import { ChatContext } from "./context";
+
+const marks = {
+  pending: { icon: Clock, look: "text-soft" },
+  running: { icon: LoaderCircle, look: "animate-spin text-ember" },
+  ok: { icon: Check, look: "text-good" },
+  error: { icon: X, look: "text-bad" },
+  denied: { icon: Ban, look: "text-soft" },
+  interrupted: { icon: CircleHelp, look: "text-warn" },
+};
+const verdicts = { allow: "allowed", deny: "youDenied", withdrawn: "withdrawn", expired: "expired" } as const;
+
+/** One tool call, as the log has it. `output` is what it has written so far. */
+export function ToolCard({ call, output }: { call: ToolCall; output?: string }) {
+  const t = useText();
+  const format = useFormat();
+  const { verbose } = use(ChatContext);
+  const [chosen, setChosen] = useState<boolean>();
+  const result = call.result?.data;
+  if (call.approval && !call.decision && !result) return <Approval approval={call.approval.data} />;
+
+  const state = result?.outcome ?? (call.started ? "running" : "pending");
+  const { icon: Mark, look } = marks[state];
+  const open = chosen ?? (verbose || (!result && !!output));
+  const text = result?.text ?? output;
+  return (
+    <div className="rounded-xl border bg-card text-sm">
+      <button
+        type="button"
+        aria-expanded={open}
+        onClick={() => setChosen(!open)}
+        className="flex h-10 w-full items-center gap-2.5 rounded-xl px-3.5 text-start"
+      >
+        <Mark className={look} />
+        <code className="max-w-1/2 shrink-0 truncate text-[13px] font-medium">{call.tool}</code>
+        <span className="min-w-0 flex-1 truncate text-soft">{argumentsOf(call.arguments)[0]?.[1].slice(0, 200)}</span>
+        <span className={state === "ok" ? "sr-only" : "shrink-0 text-xs text-soft"}>{t[state]}</span>
+        {state === "ok" && <span className="shrink-0 text-xs text-soft tabular-nums">{format.millis(result?.millis ?? 0)}</span>}
+        <ChevronRight className={`text-soft transition-transform ${open ? "rotate-90" : ""}`} />
+      </button>
+      {open && (
+        <div className="flex flex-col gap-3 border-t p-3.5">
+          <Arguments json={call.arguments} />
+          {text && (
+            // Reversed, it stays scrolled to its end as output arrives.
+            <div
+              role="group"
+              aria-label={t.result}
+              tabIndex={0}
+              className={`flex max-h-64 overflow-y-auto rounded-lg bg-sunk ${result ? "flex-col" : "flex-col-reverse"}`}
+            >
+              <pre className="p-3 text-[12.5px] leading-relaxed wrap-anywhere whitespace-pre-wrap">{text}</pre>
+            </div>
+          )}
+          {result?.images?.map((image) => (
+            <Attachment key={image.blob} attachment={image} />
+          ))}
+          {call.decision && <p className="text-xs text-soft">{t[verdicts[call.decision.data.verdict]]}</p>}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Arguments({ json }: { json: string }) {
+  return (
+    <dl className="grid grid-cols-[fit-content(30%)_minmax(0,1fr)] gap-x-4 gap-y-1.5 font-mono text-[12.5px] leading-relaxed wrap-anywhere empty:hidden">
+      {argumentsOf(json).map(([name, value]) => (
+        <Fragment key={name}>
+          <dt className="text-soft">{name}</dt>
+          <dd className="whitespace-pre-wrap">{value}</dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}
+
+/** A call that waits for a yes. Nothing of the action is folded or cut. */
+function Approval({ approval }: { approval: Schema["Approval"] }) {
+  const t = useText();
+  const format = useFormat();
+  const answer = useMutation({
+    mutationFn: (decision: "allow" | "deny") => ok(api.POST("/api/approvals/{id}", { ...byId(approval.id), body: { decision } })),
+    onSuccess: () => refresh("approvals"),
+  });
+  const answered = answer.isPending || answer.isSuccess;
+  return (
+    <div
+      role="group"
+      aria-label={t.needsYes}
+      className="flex animate-rise flex-col gap-3.5 rounded-2xl border border-ember/45 bg-card p-4 text-sm shadow-card"
+    >
+      <div className="flex gap-3">
+        <span className="grid size-9 shrink-0 place-items-center rounded-full bg-ember-wash text-base text-ember">
+          <ShieldQuestion />
+        </span>
+        <div className="min-w-0">
+          <p className="text-[15px] font-semibold">{t.needsYes}</p>
+          <p className="wrap-anywhere text-soft">
+            <Sentence>{approval.reason}</Sentence>
+          </p>
+        </div>
+      </div>
+      <div className="flex flex-col gap-1.5 rounded-lg bg-sunk p-3">
+        <code className="text-[13px] font-semibold wrap-anywhere">{approval.tool}</code>
+        <Arguments json={approval.arguments} />
+      </div>
+      <Problem error={answer.error} />
+      <div className="flex flex-wrap items-center justify-end gap-2">
+        <p className="flex-1 basis-full text-xs text-soft sm:basis-0">{t.expires(format.moment(approval.expires))}</p>
+        <Button className="max-sm:flex-1" disabled={answered} onClick={() => answer.mutate("deny")}>
+          {t.deny}
+        </Button>
+        <Button className="max-sm:flex-1" look="primary" disabled={answered} onClick={() => answer.mutate("allow")}>
+          {t.allow}
+        </Button>
+      </div>
+    </div>
+  );
+}

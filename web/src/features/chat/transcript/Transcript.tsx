@@ -1,0 +1,58 @@
+import { ArrowDown } from "lucide-react";
+import { useCallback, useEffect } from "react";
+import { IconButton } from "@/ui/Button";
+import { Skeleton } from "@/ui/states";
+import { sentFromThisTab } from "../actions";
+import type { Log, LogState } from "../log/log";
+import type { Turn } from "../log/turns";
+import { useText } from "../text";
+import { useScroll } from "./scroll";
+import { TurnView } from "./TurnView";
+
+export function Transcript({ log, state, turns }: { log: Log; state: LogState; turns: Turn[] }) {
+  const t = useText();
+  const older = useCallback(() => void (state.offline || log.older()), [log, state.offline]);
+  const { frame, content, away, toEnd, onScroll } = useScroll(state.events?.[0]?.seq, older);
+
+  const mine = turns.findLast(({ input }) => input && sentFromThisTab(input.data))?.key;
+  useEffect(toEnd, [mine, toEnd]);
+
+  const active = turns.find((turn) => turn.state !== "closed");
+  return (
+    <div className="relative min-h-0 flex-1">
+      <div
+        ref={frame}
+        onScroll={onScroll}
+        role="region"
+        aria-label={t.transcript}
+        tabIndex={0}
+        className="relative h-full overflow-y-auto outline-none [overflow-anchor:none] md:[scrollbar-gutter:stable_both-edges]"
+      >
+        <div ref={content} className="mx-auto max-w-3xl px-4 pt-4 pb-6 text-base sm:px-7">
+          {(state.more || !state.events) && <Skeleton />}
+          {turns.map((turn, i) => (
+            <TurnView
+              key={turn.key}
+              turn={turn}
+              last={i === turns.length - 1}
+              draft={turn === active ? state.draft : undefined}
+            />
+          ))}
+        </div>
+      </div>
+      <div className="pointer-events-none absolute inset-x-3 bottom-0 h-6 bg-linear-to-t from-paper to-transparent" />
+      {away && (
+        <IconButton
+          look="plain"
+          icon={ArrowDown}
+          label={t.latest}
+          onClick={toEnd}
+          className="absolute bottom-3 left-1/2 -translate-x-1/2 shadow-card"
+        />
+      )}
+      <p role="status" className="sr-only">
+        {mine !== undefined && (active ? t.working : t.answered)}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,11 @@
+import { HeartPulse } from "lucide-react";
+import { lazy } from "react";
+import type { PageEntry } from "@/ui/Page";
+
+export const healthPage: PageEntry = {
+  path: "/health",
+  title: ["Health", "运行状况", "執行狀況"],
+  icon: HeartPulse,
+  ownerOnly: true,
+  view: lazy(() => import("./Health")),
+};

@@ -1,0 +1,3 @@
+export function LocalModel(_: { onDone: () => void }) {
+  return null;
+}

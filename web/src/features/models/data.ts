@@ -1,0 +1,19 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, ok, type Schema } from "@/api/client";
+
+export const efforts = ["off", "low", "medium", "high"] as const;
+
+/** The models in use. With `offered`, each provider is also asked what it has, which is slower. */
+export function useModels(offered = false) {
+  return useQuery({
+    queryKey: ["models", offered],
+    queryFn: () => ok(api.GET("/api/models", { params: { query: { offered } } })),
+    staleTime: 60_000,
+  });
+}
+
+/** Every model on offer, as provider/name. */
+export const offeredBy = (overview?: Schema["ModelOverview"]): string[] =>
+  overview?.providers.flatMap((provider) => provider.models?.map((model) => `${provider.name}/${model.name}`) ?? []) ?? [];
+
+export const shortName = (model: string): string => model.slice(model.lastIndexOf("/") + 1);

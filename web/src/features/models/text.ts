@@ -1,0 +1,57 @@
+import { defineText } from "@/i18n";
+
+export const useText = defineText({
+  model: ["Model", "模型", "模型"],
+  pick: (name: string) => [`Model: ${name}`, `模型：${name}`, `模型：${name}`],
+  none: ["No model", "没有模型", "沒有模型"],
+  default: ["Default", "默认", "預設"],
+  thinking: ["Thinking", "思考", "思考"],
+  thinkingWhy: [
+    "More is slower and dearer, and better at hard questions.",
+    "思考越多越慢、越贵，但更擅长难题。",
+    "思考越多越慢、越貴，但更擅長難題。",
+  ],
+  off: ["Off", "关闭", "關閉"],
+  low: ["Low", "低", "低"],
+  medium: ["Medium", "中", "中"],
+  high: ["High", "高", "高"],
+
+  inUse: ["In use", "正在使用", "正在使用"],
+  main: ["Conversations", "对话", "對話"],
+  mainWhy: ["The model that answers you.", "用来回答你的模型。", "用來回答你的模型。"],
+  lite: ["Background work", "后台任务", "背景工作"],
+  liteWhy: [
+    "Titles and other small jobs. A cheap one will do.",
+    "生成标题等小任务，便宜的模型即可。",
+    "產生標題等小工作，便宜的模型即可。",
+  ],
+  planning: ["Planning", "规划", "規劃"],
+  planningWhy: ["Breaks large tasks into steps.", "把大任务拆分成步骤。", "把大任務拆分成步驟。"],
+  providers: ["Providers", "服务商", "服務商"],
+  providersLead: [
+    "Keys stay on Hearth’s machine, and are never shown again.",
+    "密钥保存在 Hearth 所在的机器上，不会再次显示。",
+    "金鑰儲存在 Hearth 所在的機器上，不會再次顯示。",
+  ],
+  noProviders: ["None is connected yet.", "还没有连接服务商。", "還沒有連接服務商。"],
+  add: ["Connect one", "连接服务商", "連接服務商"],
+  connectTitle: ["Connect a provider", "连接服务商", "連接服務商"],
+  change: ["Change", "修改", "變更"],
+  connected: ["Connected", "已连接", "已連接"],
+  resting: ["Resting after errors", "出错后暂停中", "出錯後暫停中"],
+  trouble: ["Not working", "故障", "故障"],
+
+  provider: ["Provider", "服务商", "服務商"],
+  key: ["API key", "API 密钥", "API 金鑰"],
+  keyKept: ["Leave empty to keep the stored one", "留空则沿用已保存的密钥", "留空則沿用已儲存的金鑰"],
+  keyHint: [
+    "Hearth tests it with one tiny call, then stores it on its own machine.",
+    "Hearth 会用一次极小的调用来测试，然后保存在本机。",
+    "Hearth 會用一次極小的呼叫來測試，然後儲存在本機。",
+  ],
+  address: ["Address", "地址", "位址"],
+  modelName: ["Model name", "模型名称", "模型名稱"],
+  firstModel: ["The first that it offers", "使用它提供的第一个", "使用它提供的第一個"],
+  more: ["More options", "更多选项", "更多選項"],
+  test: ["Test and connect", "测试并连接", "測試並連接"],
+});

@@ -1,0 +1,10 @@
+import { ChartColumn } from "lucide-react";
+import { lazy } from "react";
+import type { PageEntry } from "@/ui/Page";
+
+export const usagePage: PageEntry = {
+  path: "/usage",
+  title: ["Usage", "用量", "用量"],
+  icon: ChartColumn,
+  view: lazy(() => import("./Usage")),
+};

@@ -1,0 +1,40 @@
+import { count, defineText } from "@/i18n";
+
+export const useText = defineText({
+  usage: ["Usage", "用量", "用量"],
+  lead: ["What the models were asked, and what it cost.", "模型的调用情况和花费。", "模型的呼叫情況和花費。"],
+  period: ["Period", "时间范围", "時間範圍"],
+  days: (n: number) => [count(n, "day"), `${n} 天`, `${n} 天`],
+  measure: ["Measure", "指标", "指標"],
+  cost: ["Cost", "花费", "花費"],
+  tokens: ["Tokens", "Token", "Token"],
+  calls: ["Model calls", "模型调用", "模型呼叫"],
+  cache: ["Cache hit rate", "缓存命中率", "快取命中率"],
+  detail: (calls: number, cached: string) => [
+    `${count(calls, "call")} · ${cached} cached`,
+    `${calls} 次调用 · 缓存 ${cached}`,
+    `${calls} 次呼叫 · 快取 ${cached}`,
+  ],
+  byDay: ["By day", "按天", "依日期"],
+  byModel: ["By model", "按模型", "依模型"],
+  byJob: ["By job", "按任务", "依工作"],
+  none: ["Nothing used yet", "还没有用量", "還沒有用量"],
+  noneWhy: [
+    "Each model call will be counted here, with its tokens and its cost.",
+    "每次模型调用的 token 和花费都会记录在这里。",
+    "每次模型呼叫的 token 和花費都會記錄在這裡。",
+  ],
+  caps: ["Spending caps", "花费上限", "花費上限"],
+  capsLead: [
+    "Hearth makes no paid call that could pass one.",
+    "Hearth 不会发起可能超出上限的付费调用。",
+    "Hearth 不會發出可能超過上限的付費呼叫。",
+  ],
+  daily: ["Today", "今天", "今天"],
+  monthly: ["This month", "本月", "本月"],
+  background: ["guests and unattended work", "访客和无人值守任务", "訪客和無人看管的工作"],
+  of: (spent: string, limit: string) => [`${spent} of ${limit}`, `${spent} / ${limit}`, `${spent} / ${limit}`],
+  dailyCap: ["Daily cap", "每日上限", "每日上限"],
+  monthlyCap: ["Monthly cap", "每月上限", "每月上限"],
+  inDollars: ["In US dollars.", "单位为美元。", "單位為美元。"],
+});
