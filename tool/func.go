@@ -29,6 +29,9 @@ type Func[A any] struct {
 	Contained  bool // see Action
 
 	Run func(ctx context.Context, c Caller, args A) (Result, error)
+	// Plan, if set, takes the place of Run and the fields on effects. It is for a
+	// tool that must look before it can tell what it will do. It changes nothing.
+	Plan func(c Caller, args A) (Action, error)
 
 	once   sync.Once
 	schema *jsonschema.Resolved
@@ -98,6 +101,9 @@ func (f *Func[A]) Prepare(c Caller, arguments string) (Action, error) {
 	var args A
 	if err := decode(f.schema, arguments, &args); err != nil {
 		return Action{}, fmt.Errorf("bad arguments for %s: %w. Call it again with arguments that fit %s", f.Name, err, spec.Schema)
+	}
+	if f.Plan != nil {
+		return f.Plan(c, args)
 	}
 	effect := f.Effect
 	if f.EffectOf != nil {

@@ -154,9 +154,10 @@ func (r *runner) intake(ctx context.Context) chat.Intake {
 			r.Log.Warn("cannot add context to a message", "conversation", r.id, "error", err)
 		}
 		for _, n := range notes {
-			o.Budget -= model.Tokens(line(n))
+			if n.Source == "" || !slices.ContainsFunc(in.Notes, func(other chat.Note) bool { return other.Source == n.Source }) {
+				in.Notes, o.Budget = append(in.Notes, n), o.Budget-model.Tokens(line(n))
+			}
 		}
-		in.Notes = append(in.Notes, notes...)
 	}
 	in.Millis = time.Since(began).Milliseconds()
 	return in

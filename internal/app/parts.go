@@ -6,11 +6,12 @@ import (
 	"hearth/internal/door/api"
 	"hearth/internal/feature/basics"
 	"hearth/internal/feature/commands"
+	"hearth/internal/feature/documents"
+	"hearth/internal/feature/facts"
 	"hearth/internal/feature/fetch"
 	"hearth/internal/feature/importer"
 	"hearth/internal/feature/login"
 	"hearth/internal/feature/models"
-	"hearth/internal/feature/titles"
 	"hearth/internal/feature/usage"
 	"hearth/internal/host"
 	"hearth/internal/memory"
@@ -29,9 +30,10 @@ func (a *App) parts() []host.Part {
 		usage.Install,
 		keep(&a.Memory, memory.Install),
 		func(_ context.Context, h *host.Host) error { return importer.Install(h, a.Memory) },
+		func(ctx context.Context, h *host.Host) error { return facts.Install(ctx, h, a.Memory) },
+		func(_ context.Context, h *host.Host) error { return documents.Install(h, a.Memory) },
 		basics.Install,
 		commands.Install,
-		titles.Install,
 		fetch.Install,
 		web.Install,
 	}

@@ -82,7 +82,7 @@ func (l *local) addBatch(ctx context.Context) (more bool, err error) {
 		err = r.Scan(&d.ID, &d.Person, &d.Shared, &speaker, &text)
 		d.Terms = terms.Of(speaker + " " + text)
 		return d, err
-	}, "SELECT id, person, shared, speaker, text FROM memories WHERE id > $1 ORDER BY id LIMIT $2", l.index.Last(), batch)
+	}, "SELECT id, person, shared, speaker || ' ' || title || ' ' || tags, text FROM memories WHERE id > $1 ORDER BY id LIMIT $2", l.index.Last(), batch)
 	if err != nil {
 		return false, err
 	}

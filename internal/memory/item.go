@@ -2,6 +2,8 @@ package memory
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -86,7 +88,18 @@ func scanItem(r store.Row) (it Item, err error) {
 	return it, err
 }
 
-// Insert stores an item, and returns it with its id. Its tags hold no comma.
+// Tags returns up to twenty distinct, short tags in lower case, with no comma in any.
+func Tags(given []string) (tags []string) {
+	for tag := range strings.SplitSeq(strings.ToLower(store.Text(strings.Join(given, ","))), ",") {
+		tag = strings.Join(strings.Fields(strings.TrimPrefix(strings.TrimSpace(tag), "#")), " ")
+		if tag != "" && len(tags) < 20 && !slices.Contains(tags, tag) {
+			tags = append(tags, fmt.Sprintf("%.60s", tag))
+		}
+	}
+	return tags
+}
+
+// Insert stores an item, and returns it with its id. Its tags come from Tags.
 func Insert(ctx context.Context, tx *store.Tx, it Item) (Item, error) {
 	var err error
 	it.ID, _, err = store.One(ctx, tx, store.Column[int64], `INSERT INTO memories

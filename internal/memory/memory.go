@@ -36,7 +36,6 @@ func Install(ctx context.Context, h *host.Host) (*Memory, error) {
 	h.DB.OnForget(m.erase)
 	h.Agent.AddBriefer(m.recall)
 	h.AddOpener("memory", m.open)
-	h.AddExport(m.export)
 	m.routes()
 	return m, h.Gate.Add(m.tools()...)
 }

@@ -20,7 +20,7 @@ func (m *Memory) recall(ctx context.Context, o agent.Occasion) (notes []chat.Not
 		if o.Known(hit.Source()) || hit.Score < hits[0].Score/3 {
 			continue
 		}
-		note := m.note(hit.Item, 120)
+		note := m.Note(hit.Item, 120)
 		if o.Budget -= model.Tokens(note.Label + note.Text); o.Budget < 0 {
 			break
 		}
@@ -29,11 +29,13 @@ func (m *Memory) recall(ctx context.Context, o agent.Occasion) (notes []chat.Not
 	return notes, err
 }
 
-// note describes a memory in about the given tokens. Outside text gets only a
+// Note describes a memory in about the given tokens. Outside text gets only a
 // handle, so that recalling it does not expose the conversation.
-func (m *Memory) note(it Item, tokens int) chat.Note {
+func (m *Memory) Note(it Item, tokens int) chat.Note {
 	what := "fact"
 	switch {
+	case it.Kind == Document:
+		what, it.Text = "document", it.Title+": "+it.Text
 	case it.Kind != Message:
 	case it.Speaker != "" && !it.Origin.IsOutside():
 		what = fmt.Sprintf("%.40s said", it.Speaker)
@@ -58,23 +60,12 @@ func (m *Memory) open(ctx context.Context, c tool.Caller, id string) (tool.Resul
 	return tool.Result{Text: it.Text, Origin: it.Origin, Sources: []chat.Ref{it.Source()}}, err
 }
 
-type rememberArgs struct {
-	Text string `json:"text" jsonschema:"One fact, as a sentence that stands alone."`
-}
-
 type recallArgs struct {
 	Query string `json:"query"`
 }
 
 func (m *Memory) tools() []tool.Tool {
 	return []tool.Tool{
-		&tool.Func[rememberArgs]{
-			Name: "remember", Description: "Save a lasting fact or preference for later conversations.", Effect: chat.Local, Repeatable: true,
-			Run: func(ctx context.Context, c tool.Caller, a rememberArgs) (tool.Result, error) {
-				fact, err := m.Remember(ctx, Item{Text: a.Text, Person: c.Person.ID, Shared: c.Conversation.Shared, Origin: chat.OriginOf(c.Exposed)}, c.Sources...)
-				return tool.Result{Text: "Saved.", Origin: chat.Own, Sources: []chat.Ref{fact.Source()}}, err
-			},
-		},
 		&tool.Func[recallArgs]{Name: "recall", Description: "Search saved facts and past conversations.", Effect: chat.Read, Run: m.recallTool},
 	}
 }
@@ -87,7 +78,7 @@ func (m *Memory) recallTool(ctx context.Context, c tool.Caller, a recallArgs) (t
 		if hit.Source() == c.Sources[0] { // the question itself
 			continue
 		}
-		n := m.note(hit.Item, max(c.Budget/12, 40))
+		n := m.Note(hit.Item, max(c.Budget/12, 40))
 		lines, result.Sources = append(lines, "- ["+n.Label+"] "+n.Text), append(result.Sources, n.Source)
 		result.Text = strings.Join(lines, "\n")
 	}

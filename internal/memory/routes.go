@@ -2,24 +2,15 @@ package memory
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
-	"net/http"
 	"slices"
 	"strings"
 
 	"hearth/chat"
 	"hearth/internal/memory/terms"
 	"hearth/internal/rest"
-	"hearth/internal/store"
 	"hearth/model"
 )
-
-// NewFact is something to remember.
-type NewFact struct {
-	Text string `json:"text"`
-}
 
 // Found is the outcome of a search.
 type Found struct {
@@ -35,16 +26,6 @@ type FoundConversation struct {
 }
 
 func (m *Memory) routes() {
-	rest.Reply(m.API, rest.Route{Pattern: "POST /api/memories", ID: "createMemory", Summary: "Remember a fact", Status: http.StatusCreated},
-		func(ctx context.Context, who rest.Identity, in *struct{ Body NewFact }) (Item, error) {
-			return m.Remember(ctx, Item{Text: in.Body.Text, Person: who.ID, Origin: chat.OriginOf(who.Role == chat.Guest)})
-		})
-	rest.Do(m.API, rest.Route{Pattern: "DELETE /api/memories/{id}", ID: "forgetMemory", Summary: "Forget a memory of any kind"},
-		func(ctx context.Context, who rest.Identity, in *struct {
-			ID int64 `path:"id"`
-		}) error {
-			return m.Forget(ctx, who.Scope(), in.ID)
-		})
 	rest.Reply(m.API, rest.Route{Pattern: "GET /api/memories/search", ID: "searchMemories", Summary: "Search as turns do, best first"},
 		func(ctx context.Context, who rest.Identity, in *search) (Found, error) {
 			list, err := rest.ListOf(m.Search(ctx, who.Scope(), Query{Text: in.Q, Limit: in.Limit}))
@@ -93,16 +74,4 @@ func (m *Memory) searchConversations(ctx context.Context, scope chat.Scope, quer
 		found = append(found, FoundConversation{c, model.Head(best[id].Text, 50), best[id].Seq})
 	}
 	return found, nil
-}
-
-func (m *Memory) export(ctx context.Context, scope chat.Scope, create func(string) (io.Writer, error)) error {
-	facts, err := store.All(ctx, m.DB, scanItem, selectItems+" AND conversation = '' ORDER BY id", store.Args(scope)...)
-	if err != nil {
-		return err
-	}
-	w, err := create("facts.json")
-	if err != nil {
-		return err
-	}
-	return json.NewEncoder(w).Encode(facts)
 }

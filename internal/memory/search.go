@@ -15,6 +15,8 @@ import (
 type Query struct {
 	Text  string
 	Limit int
+	// Kinds, if set, are the only ones wanted.
+	Kinds []Kind
 	// Conversation, if set, is where the search is made. Its messages after
 	// number Compacted are left out, as the model has them already.
 	Conversation string
@@ -51,7 +53,7 @@ func (m *Memory) Search(ctx context.Context, scope chat.Scope, q Query) ([]Hit, 
 			return nil, err
 		}
 	}
-	found, err := m.candidates.Find(ctx, scope, words, 2*q.Limit+len(known))
+	found, err := m.candidates.Find(ctx, scope, words, 2*q.Limit+len(known)+200*len(q.Kinds))
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +63,7 @@ func (m *Memory) Search(ctx context.Context, scope chat.Scope, q Query) ([]Hit, 
 			continue
 		}
 		it, err := Get(ctx, m.DB, scope, candidate.ID)
-		if errors.Is(err, chat.ErrNotFound) {
+		if errors.Is(err, chat.ErrNotFound) || (err == nil && q.Kinds != nil && !slices.Contains(q.Kinds, it.Kind)) {
 			continue
 		} else if err != nil {
 			return nil, err
@@ -75,3 +77,6 @@ func (m *Memory) Search(ctx context.Context, scope chat.Scope, q Query) ([]Hit, 
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
 	return hits[:min(len(hits), q.Limit)], nil
 }
+
+// Similarity returns the cosine of a with each of others, or false if there is no embedder.
+func (m *Memory) Similarity(context.Context, string, []string) ([]float32, bool) { return nil, false }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"hearth/chat"
@@ -36,13 +35,10 @@ func (db *DB) Post(ctx context.Context, scope chat.Scope, id string, bodies ...c
 }
 
 func (tx *Tx) post(ctx context.Context, scope chat.Scope, id string, bodies ...chat.Body) ([]chat.Event, error) {
-	var firstWords string
+	var words string
 	for _, b := range bodies {
-		in, ok := b.(chat.Input)
-		if ok && !strings.HasPrefix(in.Text, "/") {
-			firstWords = title(in.Text)
-		}
-		if ok && in.Key != "" {
+		words = firstWords(b)
+		if in, _ := b.(chat.Input); in.Key != "" {
 			known, err := All(ctx, tx, scanEvent, selectEvents+" AND key = $4", Args(scope, Text(id), Text(in.Key))...)
 			if err != nil || len(known) > 0 {
 				return known, err
@@ -51,7 +47,7 @@ func (tx *Tx) post(ctx context.Context, scope chat.Scope, id string, bodies ...c
 	}
 	head, ok, err := One(ctx, tx, Column[int64], `UPDATE conversations
 		SET head = head + $4, updated = $5, awake = TRUE, title = CASE WHEN title = '' THEN $6 ELSE title END
-		WHERE `+Visible+` AND id = $3 RETURNING head`, Args(scope, Text(id), len(bodies), time.Now().UnixMilli(), firstWords)...)
+		WHERE `+Visible+` AND id = $3 RETURNING head`, Args(scope, Text(id), len(bodies), time.Now().UnixMilli(), words)...)
 	if err != nil {
 		return nil, err
 	}
@@ -85,11 +81,9 @@ func (db *DB) Append(ctx context.Context, l Lease, rest bool, bodies ...chat.Bod
 			return ErrStale
 		}
 		if slices.ContainsFunc(bodies, isCompaction) { // its summary may hold what was forgotten meanwhile
-			_, forgot, err := One(ctx, tx, Column[int], "SELECT 1 FROM events WHERE conversation = $1 AND seq > $2 AND kind = 'forget'", l.Conversation, l.Seen)
-			if err != nil {
+			if changed, err := tx.Rewritten(ctx, l.Conversation, l.Seen); err != nil {
 				return err
-			}
-			if forgot {
+			} else if changed {
 				return ErrStale
 			}
 		}

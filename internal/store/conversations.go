@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -118,7 +120,7 @@ func (db *DB) Conversations(ctx context.Context, scope chat.Scope, after string,
 		" AND (updated, id) < ($3, $4) ORDER BY updated DESC, id DESC LIMIT $5", Args(scope, updated, after, limit)...)
 }
 
-// ConversationsTitled lists the conversations whose title match accepts, the last used first.
+// ConversationsTitled lists the conversations whose title, with its tags, match accepts, the last used first.
 func (db *DB) ConversationsTitled(ctx context.Context, scope chat.Scope, match func(title string) bool, limit int) ([]string, error) {
 	var ids []string
 	_, err := All(ctx, db, func(r Row) (none struct{}, err error) {
@@ -127,7 +129,7 @@ func (db *DB) ConversationsTitled(ctx context.Context, scope chat.Scope, match f
 			ids = append(ids, id)
 		}
 		return none, err
-	}, "SELECT id, title FROM conversations WHERE "+Visible+" ORDER BY updated DESC, id DESC", Args(scope)...)
+	}, "SELECT id, title || ' ' || tags FROM conversations WHERE "+Visible+" ORDER BY updated DESC, id DESC", Args(scope)...)
 	return ids, err
 }
 
@@ -137,6 +139,34 @@ func (tx *Tx) SetTitle(ctx context.Context, scope chat.Scope, id, text string, b
 		return err
 	}
 	return tx.Exec(ctx, "UPDATE conversations SET title = $2, titled = $3 WHERE id = $1 AND titled <= $3", id, title(text), int(by))
+}
+
+// SetTags gives a conversation more words by which its title is found.
+func (tx *Tx) SetTags(ctx context.Context, scope chat.Scope, id string, tags []string) error {
+	return tx.Exec(ctx, "UPDATE conversations SET tags = $4 WHERE "+Visible+" AND id = $3", Args(scope, id, Text(strings.Join(tags, ", ")))...)
+}
+
+// retitle drops what was made from a conversation's text, and names it by the first words that are left.
+func (tx *Tx) retitle(ctx context.Context, id string) error {
+	inputs, err := All(ctx, tx, scanEvent, selectEvents+" AND kind = 'input' AND NOT void ORDER BY seq LIMIT 10", Args(chat.Housekeeping(), id)...)
+	if err != nil {
+		return err
+	}
+	words := ""
+	for _, e := range inputs {
+		words = cmp.Or(words, firstWords(e.Body))
+	}
+	return errors.Join(
+		tx.Exec(ctx, "UPDATE conversations SET tags = '' WHERE id = $1", id),
+		tx.Exec(ctx, "UPDATE conversations SET title = $2, titled = $3 WHERE id = $1 AND titled < $4", id, words, int(FirstWords), int(ByPerson)))
+}
+
+// firstWords returns the title that an event would give a conversation that has none.
+func firstWords(b chat.Body) string {
+	if in, _ := b.(chat.Input); !strings.HasPrefix(in.Text, "/") {
+		return title(in.Text)
+	}
+	return ""
 }
 
 // TitledBy returns who chose a conversation's title.

@@ -34,6 +34,19 @@ func eventsBetween(ctx context.Context, q Querier, scope chat.Scope, id string, 
 		Args(scope, id, after, through, limit)...)
 }
 
+// EverSaid is Events, with those that were taken back.
+func (db *DB) EverSaid(ctx context.Context, scope chat.Scope, id string, after int64, limit int) ([]chat.Event, error) {
+	return All(ctx, db, scanEvent, selectEvents+" AND seq > $4 ORDER BY seq LIMIT $5", Args(scope, id, after, limit)...)
+}
+
+// Rewritten reports whether a conversation was deleted, or had events forgotten
+// or taken back, since its newest was the one with number seen.
+func (tx *Tx) Rewritten(ctx context.Context, id string, seen int64) (bool, error) {
+	_, intact, err := One(ctx, tx, Column[int], `SELECT 1 FROM conversations WHERE id = $1
+		AND NOT EXISTS (SELECT 1 FROM events WHERE conversation = $1 AND seq > $2 AND kind IN ('forget', 'rewind'))`, id, seen)
+	return !intact, err
+}
+
 // EventsBefore returns the last limit events before number before, oldest first.
 func (db *DB) EventsBefore(ctx context.Context, scope chat.Scope, id string, before int64, limit int) ([]chat.Event, error) {
 	events, err := All(ctx, db, scanEvent, selectEvents+" AND seq < $4 AND NOT void ORDER BY seq DESC LIMIT $5", Args(scope, id, before, limit)...)

@@ -15,7 +15,7 @@ import (
 // Eraser deletes whatever a part keeps under any of refs. It ignores the refs of other parts.
 type Eraser func(ctx context.Context, tx *Tx, refs []chat.Ref) error
 
-// OnForget adds an eraser. Call it only while wiring.
+// OnForget adds an eraser, which runs before those added earlier. Call it only while wiring.
 func (db *DB) OnForget(e Eraser) { db.erasers = append(db.erasers, e) }
 
 // Link records that item was made from sources, so that it is forgotten with any of them.
@@ -26,6 +26,11 @@ func (tx *Tx) Link(ctx context.Context, item chat.Ref, sources ...chat.Ref) erro
 		}
 	}
 	return nil
+}
+
+// Unlink lets item outlive source.
+func (tx *Tx) Unlink(ctx context.Context, item, source chat.Ref) error {
+	return tx.Exec(ctx, "DELETE FROM sources WHERE source = $1 AND item = $2", string(source), string(item))
 }
 
 // SourcesOf returns what item was made from.
@@ -108,7 +113,7 @@ func (tx *Tx) forget(ctx context.Context, roots []chat.Ref) error {
 			return err
 		}
 	}
-	for _, erase := range tx.db.erasers {
+	for _, erase := range slices.Backward(tx.db.erasers) {
 		if err := erase(ctx, tx, refs); err != nil {
 			return err
 		}
@@ -154,7 +159,7 @@ func (tx *Tx) blank(ctx context.Context, id string, seqs []int64) error {
 				return err
 			}
 		}
-		if err := tx.Exec(ctx, "UPDATE conversations SET title = '', titled = 0 WHERE id = $1 AND titled < $2", id, int(ByPerson)); err != nil {
+		if err := tx.retitle(ctx, id); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"hearth/chat"
 	"hearth/internal/rest"
@@ -92,6 +93,10 @@ func (t *transcript) parse(text []byte) (m store.PastMessage, ok bool, err error
 		return m, false, errors.New("this is a compressed file; unpack it first")
 	case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:
 		return m, false, errors.New("it is not UTF-8; save the file with that encoding")
+	case bytes.Contains(text, []byte("}\r{")):
+		return m, false, errors.New("the lines end in CR alone; save the file with LF or CRLF")
+	case text[0] == '[':
+		return m, false, errors.New("it starts a JSON array; `jq -c '.[]'` turns one into lines")
 	case text[0] != '{':
 		return m, false, errors.New("it is not a JSON object")
 	}
@@ -112,7 +117,7 @@ func (t *transcript) parse(text []byte) (m store.PastMessage, ok bool, err error
 		return m, false, nil
 	}
 
-	m = store.PastMessage{Conversation: string(l.Conversation), Title: l.Title}
+	m = store.PastMessage{Conversation: norm.NFC.String(strings.TrimSpace(string(l.Conversation))), Title: l.Title}
 	at := t.moments[m.Conversation]
 	if at == nil {
 		at = &moment{time: time.Now(), said: map[string]int{}}

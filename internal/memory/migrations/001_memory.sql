@@ -21,6 +21,7 @@ CREATE TABLE memories (
 );
 CREATE INDEX memories_event ON memories (conversation, seq);
 CREATE INDEX memories_kept ON memories (kind, category) WHERE kind <> 'message';
+CREATE INDEX memories_replaced ON memories (replaced_by) WHERE replaced_by <> 0;
 
 -- Deleted memories that the index may still hold, and always the highest deleted id.
 CREATE TABLE memories_removed (

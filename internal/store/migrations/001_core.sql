@@ -13,6 +13,7 @@ CREATE TABLE conversations (
     shared        BOOLEAN NOT NULL,
     title         TEXT NOT NULL,
     titled        INTEGER NOT NULL,               -- who chose the title: see TitleBy
+    tags          TEXT NOT NULL DEFAULT '',
     profile       TEXT NOT NULL,
     options       TEXT NOT NULL,
     created       BIGINT NOT NULL,

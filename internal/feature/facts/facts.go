@@ -1,0 +1,138 @@
+// Package facts keeps what Hearth knows about people: it saves facts, learns
+// them from a person's own words, tidies them, and forgets on request.
+//
+// A fact is never overwritten. A newer one replaces it, and it stays as history.
+package facts
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"slices"
+	"strings"
+	"time"
+
+	"hearth/chat"
+	"hearth/internal/config"
+	"hearth/internal/host"
+	"hearth/internal/memory"
+	"hearth/internal/store"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+type settings struct {
+	Learn bool          `yaml:"learn" doc:"Learn facts from what people say, without being asked to."`
+	Quiet time.Duration `yaml:"quiet" min:"0s" doc:"How long a conversation is quiet before it is read for facts. A new one waits a tenth of that, to get its title."`
+}
+
+type facts struct {
+	*host.Host
+	memory   *memory.Memory
+	settings *config.Section[settings]
+}
+
+// Install adds the tools, the routes and the background work.
+func Install(ctx context.Context, h *host.Host, m *memory.Memory) error {
+	f := facts{h, m, config.Declare(h.Settings, "memory", settings{Learn: true, Quiet: 10 * time.Minute})}
+	h.Agent.AddAdvisor(f.standing)
+	h.Agent.AddBriefer(f.reflected)
+	h.Follow("facts", f.follow)
+	h.DB.OnJob(learnJob, f.learn)
+	h.DB.OnJob(consolidateJob, func(ctx context.Context, person string) error { return f.consolidate(ctx, person, true) })
+	h.DB.OnForget(revive)
+	h.AddExport(f.export)
+	h.Gate.Describe("memory", "correct or forget what you remember")
+	f.routes()
+	f.consolidationRoutes()
+	if err := h.Gate.Add(f.tools()...); err != nil {
+		return err
+	}
+	return h.DB.Migrate(ctx, "facts", migrations)
+}
+
+// isFact is the SQL condition for facts. Its first half lets the database use the index of what is not a message.
+const isFact = "kind <> 'message' AND kind = 'fact'"
+
+// maxFact is the longest fact, in bytes.
+const maxFact = 4000
+
+// draft is a fact to be saved.
+type draft struct {
+	memory.Item // with its text, person and origin at least
+	quote       string
+	replaces    int64
+	sources     []chat.Ref
+}
+
+// save stores a fact, and makes history of the one that it replaces. If the
+// person has the same fact already, that one is strengthened and returned.
+func save(ctx context.Context, tx *store.Tx, d draft) (memory.Item, error) {
+	d.Kind, d.Text, d.Category = memory.Fact, strings.TrimSpace(store.Text(d.Text)), cmp.Or(d.Category, "fact")
+	d.Time, d.Tags = store.Time(cmp.Or(d.Time, time.Now()).UnixMilli()), memory.Tags(d.Tags)
+	switch {
+	case d.Text == "":
+		return d.Item, chat.Problemf(chat.ErrInvalid, "There is no text to remember.")
+	case len(d.Text) > maxFact:
+		return d.Item, chat.Problemf(chat.ErrTooLarge, "A fact can have %d bytes. Save it as several, or as a document.", maxFact)
+	case !slices.Contains(memory.Categories(), d.Category):
+		return d.Item, chat.Problemf(chat.ErrInvalid, "The category must be one of %v.", memory.Categories())
+	}
+	scope, digest := chat.Scope{Person: d.Person}, fingerprint(d.Text)
+	same, err := memory.Where(ctx, tx, scope, `id IN (SELECT id FROM facts WHERE digest = $3)
+		AND person = $2 AND shared = $4 AND replaced_by = 0 AND id <> $5 AND (origin = 'own' OR origin = $6) AND (category = $7 OR $7 = 'fact')`,
+		digest, d.Shared, d.replaces, string(d.Origin), string(d.Category))
+	if err != nil {
+		return d.Item, err
+	}
+	var fact memory.Item
+	if len(same) > 0 {
+		fact, err = same[0], memory.Strengthen(ctx, tx, same[0].ID)
+	} else {
+		fact, err = insert(ctx, tx, d, digest)
+	}
+	if err != nil || d.replaces == 0 {
+		return fact, err
+	}
+	replaced, err := tx.Changed(ctx, "UPDATE memories SET replaced_by = $1 WHERE id = $2 AND person = $3 AND kind = 'fact' AND replaced_by = 0", fact.ID, d.replaces, d.Person)
+	if err == nil && !replaced {
+		err = chat.Problemf(chat.ErrConflict, "Memory %d is not a current fact of yours. Look it up again.", d.replaces)
+	}
+	return fact, err
+}
+
+func insert(ctx context.Context, tx *store.Tx, d draft, digest string) (memory.Item, error) {
+	fact, err := memory.Insert(ctx, tx, d.Item)
+	if err == nil {
+		err = tx.Exec(ctx, "INSERT INTO facts (id, digest, quote) VALUES ($1, $2, $3)", fact.ID, digest, store.Text(d.quote))
+	}
+	if err == nil {
+		err = tx.Link(ctx, fact.Source(), d.sources...)
+	}
+	if err == nil {
+		err = tx.Schedule(ctx, consolidateJob, d.Person, time.Now().Add(consolidateAfter))
+	}
+	return fact, err
+}
+
+func (f facts) save(ctx context.Context, d draft) (fact memory.Item, err error) {
+	err = f.DB.Write(ctx, func(tx *store.Tx) error {
+		fact, err = save(ctx, tx, d)
+		return err
+	})
+	return fact, err
+}
+
+func isStanding(c memory.Category) bool { return c == memory.Instruction || c == memory.Identity }
+
+// standing puts instructions and identity in every prompt, the newest first, in case not all fit.
+func (f facts) standing(ctx context.Context, c chat.Conversation) ([]chat.Note, error) {
+	items, err := memory.Where(ctx, f.DB, c.Scope(),
+		isFact+" AND category IN ('instruction', 'identity') AND replaced_by = 0 AND origin = 'own' ORDER BY id DESC LIMIT 200")
+	notes := make([]chat.Note, len(items))
+	for i, it := range items {
+		notes[i] = chat.Note{Label: string(it.Category), Text: it.Text, Source: it.Source()}
+	}
+	return notes, err
+}

@@ -1,0 +1,262 @@
+package facts
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"hearth/chat"
+	"hearth/internal/memory"
+	"hearth/internal/store"
+)
+
+// alike is the share of a memory's terms that a text must have to count as saying it again.
+const alike = 0.6
+
+// erasure is all that must go for some memories to be forgotten. The store
+// follows recorded sources by itself. This adds what no link records: the
+// messages that a fact came from, other copies of it, and the replies and tool
+// calls in which the assistant repeated it.
+type erasure struct {
+	facts
+	scope chat.Scope
+	// targets are what the person chose, and doomed adds their copies.
+	targets, doomed []memory.Item
+	asking          []chat.Ref
+	// touched is, for each conversation that held one, the first event that did.
+	touched map[string]int64
+	origins map[chat.Ref]bool // the events in which one was first said
+}
+
+// forget erases memories. asking are the events that asked for it, which may quote them.
+func (f facts) forget(ctx context.Context, scope chat.Scope, targets []memory.Item, asking ...chat.Ref) error {
+	e := &erasure{facts: f, scope: scope, targets: targets, asking: asking, touched: map[string]int64{}, origins: map[chat.Ref]bool{}}
+	for _, it := range targets {
+		if !scope.Sees(it.Person, false) {
+			return chat.Problemf(chat.ErrForbidden, "Only the person whose memory this is can have it forgotten.")
+		}
+		if err := e.gather(ctx, it); err != nil {
+			return err
+		}
+	}
+	e.touch(asking...)
+	echoes, err := e.echoes(ctx)
+	if err != nil {
+		return err
+	}
+	return f.DB.Forget(ctx, func(tx *store.Tx) (refs []chat.Ref, err error) {
+		for _, it := range e.doomed {
+			if refs = append(refs, it.Source()); it.Kind == memory.Fact {
+				err = errors.Join(err, bury(ctx, tx, it))
+			}
+		}
+		for _, event := range slices.Concat(echoes, slices.Sorted(maps.Keys(e.origins))) {
+			refs, err = append(refs, event), errors.Join(err, e.spare(ctx, tx, event))
+		}
+		return refs, err
+	})
+}
+
+func has(items []memory.Item, ref chat.Ref) bool {
+	return slices.ContainsFunc(items, func(it memory.Item) bool { return it.Source() == ref })
+}
+
+func (e *erasure) touch(refs ...chat.Ref) {
+	for _, ref := range refs {
+		if id, seq, ok := ref.Event(); ok {
+			e.touched[id] = min(cmp.Or(e.touched[id], seq), seq)
+		}
+	}
+}
+
+// gather dooms an item and its copies: for a fact, its earlier wordings and the
+// facts and messages that have its very words.
+func (e *erasure) gather(ctx context.Context, it memory.Item) error {
+	if has(e.doomed, it.Source()) {
+		return nil
+	}
+	e.doomed = append(e.doomed, it)
+	sources, err := store.SourcesOf(ctx, e.DB, it.Source())
+	if err != nil {
+		return err
+	}
+	if it.Kind == memory.Message {
+		sources = append(sources, it.Source())
+	}
+	for _, ref := range sources {
+		e.origins[ref] = true
+	}
+	quoting, err := store.MadeFrom(ctx, e.DB, it.Source())
+	if e.touch(slices.Concat(sources, quoting)...); err != nil || it.Kind != memory.Fact {
+		return err
+	}
+
+	copies, err := memory.Where(ctx, e.DB, e.scope, isFact+" AND person = $2 AND (replaced_by = $3 OR id = $4)", it.ID, it.ReplacedBy)
+	if err != nil {
+		return err
+	}
+	says := termsOf(it.Text)
+	copies = slices.DeleteFunc(copies, func(other memory.Item) bool { // a successor goes only if it says all of it
+		return says.within(termsOf(other.Text)) < alike || (other.ID == it.ReplacedBy && says.within(termsOf(other.Text)) < 1)
+	})
+	if len(words(it.Text)) >= 4 { // fewer turn up by chance
+		same, err := e.containing(ctx, e.scope, it.Text)
+		if err != nil {
+			return err
+		}
+		copies = append(copies, same...)
+	}
+	for _, other := range copies {
+		if err := e.gather(ctx, other); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// containing returns the person's facts and messages that have the phrase.
+func (f facts) containing(ctx context.Context, scope chat.Scope, phrase string) (items []memory.Item, err error) {
+	hits, err := f.memory.Search(ctx, scope, memory.Query{Text: phrase, Limit: 100, Kinds: []memory.Kind{memory.Fact, memory.Message}})
+	for _, hit := range hits {
+		if hit.Person == scope.Person && quotes(hit.Text, phrase) {
+			whole, err := memory.Get(ctx, f.DB, scope, hit.ID) // a hit has only its best passage
+			if err != nil {
+				return nil, err
+			}
+			items = append(items, whole)
+		}
+	}
+	return items, err
+}
+
+// telltales returns the terms that would give the targets away on their own:
+// names, numbers and long words that nothing else in memory has.
+func (e *erasure) telltales(ctx context.Context) (termSet, error) {
+	found := termSet{}
+	for _, it := range e.targets {
+		fields := strings.FieldsFunc(it.Text, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
+		var striking []string
+		for i, w := range fields {
+			if len(w) >= 8 || (len(w) >= 3 && (strings.ContainsFunc(w, unicode.IsDigit) || (i > 0 && strings.ContainsFunc(w, unicode.IsUpper)))) {
+				striking = append(striking, w)
+			}
+		}
+		slices.SortStableFunc(striking, func(a, b string) int { return len(b) - len(a) })
+		for _, w := range striking[:min(len(striking), 8)] {
+			uses, err := e.containing(ctx, e.scope, w)
+			if err != nil {
+				return nil, err
+			}
+			if !slices.ContainsFunc(uses, func(use memory.Item) bool {
+				first, touched := e.touched[use.Conversation]
+				return !has(e.doomed, use.Source()) && (!touched || (use.Role == chat.Assistant && use.Seq < first))
+			}) {
+				maps.Copy(found, termsOf(w))
+			}
+		}
+	}
+	return found, nil
+}
+
+// echoes returns the events that repeat a target, from where a conversation first held it.
+func (e *erasure) echoes(ctx context.Context) (refs []chat.Ref, err error) {
+	telltales, err := e.telltales(ctx)
+	if err != nil {
+		return nil, err
+	}
+	says := make([]termSet, len(e.targets))
+	for i, it := range e.targets {
+		says[i] = termsOf(it.Text)
+	}
+	for id, first := range e.touched {
+		events, err := e.DB.EverSaid(ctx, chat.Housekeeping(), id, first-1, math.MaxInt32) // a shared memory reaches others' conversations
+		if err != nil {
+			return nil, err
+		}
+		answering := false // the turn in which it was first said
+		for _, event := range events {
+			ref, text := chat.EventRef(id, event.Seq), termsOf(wording(event.Body))
+			_, byPerson := event.Body.(chat.Input)
+			answering = e.origins[ref] || (answering && !byPerson)
+			repeats := slices.ContainsFunc(says, func(s termSet) bool {
+				return s.within(text) == 1 || (!byPerson && (s.within(text) >= alike || text.within(s) >= alike || (answering && s.within(text) > 0)))
+			})
+			// A person's later message goes only if it asks for this, or says all of it.
+			if repeats || (telltales.within(text) > 0 && (!byPerson || slices.Contains(e.asking, ref))) {
+				refs = append(refs, ref)
+			}
+		}
+	}
+	return refs, nil
+}
+
+// wording returns the text that an event adds to its conversation.
+func wording(b chat.Body) string {
+	switch b := b.(type) {
+	case chat.Input:
+		return b.Whole()
+	case chat.Reply:
+		var all []string
+		for _, block := range b.Blocks {
+			if all = append(all, block.Text); block.Call != nil {
+				all = append(all, values(block.Call.Arguments))
+			}
+		}
+		return strings.Join(all, "\n")
+	case chat.Say:
+		return b.Text + "\n" + strings.Join(b.Choices, "\n")
+	case chat.CallStarted:
+		return values(b.Arguments)
+	case chat.Approval:
+		return values(b.Arguments)
+	case chat.CallResult:
+		return b.Text
+	}
+	return ""
+}
+
+// values undoes the escapes in a call's arguments.
+func values(arguments string) string {
+	var v any
+	if json.Unmarshal([]byte(arguments), &v) != nil {
+		return arguments
+	}
+	return fmt.Sprint(v)
+}
+
+// spare lets the other facts that came from an event outlive it, without their quotes,
+// unless the event is itself what the person chose, or they say the same as a target.
+func (e *erasure) spare(ctx context.Context, tx *store.Tx, event chat.Ref) error {
+	made, err := store.MadeFrom(ctx, tx, event)
+	if err != nil || has(e.targets, event) {
+		return err
+	}
+	for _, id := range store.IDs("memory", made) {
+		number, _ := strconv.ParseInt(id, 10, 64) // Source wrote it
+		other, err := memory.Get(ctx, tx, chat.Housekeeping(), number)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(e.targets, func(it memory.Item) bool { return termsOf(it.Text).within(termsOf(other.Text)) > 0.75 }) {
+			continue
+		}
+		if err := errors.Join(tx.Unlink(ctx, other.Source(), event), tx.Exec(ctx, "UPDATE facts SET quote = '' WHERE id = $1", other.ID)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bury keeps a fact from being learned again, in the same wording or from the same words.
+func bury(ctx context.Context, tx *store.Tx, fact memory.Item) error {
+	quote, _, err := store.One(ctx, tx, store.Column[string], "SELECT quote FROM facts WHERE id = $1", fact.ID)
+	return errors.Join(err, tx.Bury(ctx, fact.Person, fingerprint(fact.Text)), tx.Bury(ctx, fact.Person, fingerprint(cmp.Or(quote, fact.Text))))
+}

@@ -1,0 +1,126 @@
+package facts_test
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"hearth/chat"
+	"hearth/internal/apptest"
+	"hearth/internal/memory"
+	"hearth/internal/store"
+	"hearth/model/modeltest"
+)
+
+func onDisk(t *testing.T, a *apptest.App, word string) (files []string) {
+	a.Must(filepath.WalkDir(a.Home, func(path string, d fs.DirEntry, err error) error {
+		if data, _ := os.ReadFile(path); bytes.Contains(bytes.ToLower(data), []byte(word)) {
+			files = append(files, d.Name())
+		}
+		return err
+	}))
+	t.Logf("%q is in %q", word, files)
+	return files
+}
+
+func said(a *apptest.App, c string) (texts []string) {
+	for _, m := range apptest.List[chat.Message](a, "/conversations/"+c+"/messages") {
+		texts = append(texts, m.Text)
+	}
+	return texts
+}
+
+func TestForgettingLeavesNoCopyAndSparesTheRest(t *testing.T) {
+	const secret = "zanzibarquokka"
+	a := apptest.New(t)
+	told, asked, asking := a.Conversation(), a.Conversation(), a.Conversation()
+	a.Model.Will(modeltest.Call("remember", object{"text": "The safe word is " + secret}), modeltest.Say("I will keep "+secret+" to myself."))
+	a.Say(told, "Our safe word is "+secret+", and I am vegan")
+	a.Say(told, "Nice weather for cycling")
+	quiet(t, a, told, answer(object{"title": "About " + secret, "tags": []string{secret}, "facts": []object{fact("The person is vegan", secret+", and I am vegan")}}))
+	a.Lite.Will(modeltest.Say("They said that their safe word is " + secret))
+	a.Say(told, "/compact")
+	quiet(t, a, told)
+
+	a.Model.Will(modeltest.Say("That would be "+strings.ToUpper(secret)+", as you once told me."), modeltest.Say("Lentil soup."),
+		modeltest.Call("recall", object{"query": "safe word"}), modeltest.Say(secret))
+	a.Say(asked, "which is our safe word?")
+	a.Say(asked, "dinner idea?")
+	a.Say(asked, "once more?")
+
+	a.Model.Will(modeltest.Call("forget", object{"text": "safe word is " + secret}), modeltest.Say("Gone."))
+	seq := a.Turn(asking, "please forget "+secret, chat.Waiting).Input
+	if len(onDisk(t, a, secret)) == 0 {
+		t.Fatal("it was forgotten before the person confirmed")
+	}
+	a.Do("POST", "/approvals/"+apptest.List[store.PendingApproval](a, "/approvals")[0].ID, object{"decision": "allow"}, nil)
+	if a.Ended(asking, seq).Reply != "Gone." || len(onDisk(t, a, secret)) > 0 {
+		left, _ := store.All(t.Context(), a.DB, store.Column[string], "SELECT body FROM events WHERE body LIKE '%quokka%' UNION SELECT text FROM memories WHERE text LIKE '%quokka%'")
+		t.Fatalf("it is still on disk: %q", left)
+	}
+	if got := current(a); !slices.Equal(got, []string{"The person is vegan"}) {
+		t.Errorf("facts = %q", got)
+	}
+	if got := said(a, asked); !slices.Equal(got, []string{"which is our safe word?", "dinner idea?", "Lentil soup.", "once more?"}) {
+		t.Errorf("messages = %q", got)
+	}
+	for _, c := range []string{told, asked, asking} {
+		if a.Say(c, "what is the safe word?"); strings.Contains(strings.ToLower(a.Model.Last()), secret) {
+			t.Errorf("the model still sees it:\n%s", a.Model.Last())
+		}
+	}
+	if got := said(a, told)[0]; got != "Nice weather for cycling" {
+		t.Errorf("the first message left is %q", got)
+	}
+
+	again := a.Conversation()
+	a.Say(again, "The safe word is "+secret)
+	if quiet(t, a, again, answer(object{"facts": []object{fact("The safe word is "+secret+".", "safe word is "+secret)}})); len(current(a)) != 1 {
+		t.Error("it was learned again")
+	}
+}
+
+func TestAForgottenMessageIsNotImportedAgain(t *testing.T) {
+	a := apptest.New(t)
+	const file = `{"conversation":"c","time":"2026-05-08","text":"My PIN is 73914"}` + "\n" + `{"conversation":"c","time":"2026-05-08","text":"We had soup"}`
+	a.Do("POST", "/import", strings.NewReader(file), nil)
+	a.Do("DELETE", fmt.Sprint("/memories/", apptest.List[memory.Hit](a, "/memories/search?q=pin")[0].ID), nil, nil)
+	a.Do("POST", "/import", strings.NewReader(file), nil)
+	if len(onDisk(t, a, "is 73914")) > 0 || len(apptest.List[memory.Hit](a, "/memories/search?q=soup")) != 1 {
+		t.Error("want the one message gone, and the other kept")
+	}
+}
+
+func TestForgettingNothingAsksNothing(t *testing.T) {
+	a := apptest.New(t)
+	remember(a, "The shed key is under the mat")
+	a.Model.Will(modeltest.Call("forget", object{"text": "where the key to the shed is"}))
+	if a.Say(a.Conversation(), "forget about the key"); len(current(a)) != 1 || !strings.Contains(a.Model.Last(), "\n- The shed key is under the mat") {
+		t.Errorf("want the fact kept and suggested:\n%s", a.Model.Last())
+	}
+}
+
+func TestAnotherPersonsFactsAreOutOfReach(t *testing.T) {
+	a := apptest.New(t)
+	a.Must(a.DB.SavePerson(t.Context(), chat.Person{ID: "m", Role: chat.Member}))
+	var theirs memory.Item
+	a.Must(a.DB.Write(t.Context(), func(tx *store.Tx) (err error) {
+		theirs, err = memory.Insert(t.Context(), tx, memory.Item{Kind: memory.Fact, Category: memory.Identity, Person: "m", Origin: chat.Own, Text: "The surprise is a kayak"})
+		return err
+	}))
+	path := fmt.Sprint("/memories/", theirs.ID)
+	for method, body := range map[string]any{"GET": nil, "PUT": object{"text": "x"}, "DELETE": nil} {
+		if got := a.Refusal(method, path, body).Status; got != 404 {
+			t.Errorf("%s gave %d", method, got)
+		}
+	}
+	a.Model.Will(modeltest.Call("read_more", object{"handle": fmt.Sprint("memory/", theirs.ID)}), modeltest.Call("forget", object{"text": "The surprise is"}))
+	if a.Say(a.Conversation(), "what is the surprise?"); strings.Contains(a.Model.Last(), "kayak") {
+		t.Errorf("it reached the prompt:\n%s", a.Model.Last())
+	}
+}
