@@ -39,13 +39,13 @@ def compare_embedder(name: str, probes: list[str]) -> list[bool]:
     want_ids = model.tokenizer(inputs, truncation=True, max_length=model.max_seq_length)["input_ids"]
     got_ids = ask(probes[0], model=name, tokenize=inputs)["Tokens"]
     wrong = [text[:60] for text, got, want in zip(inputs, got_ids, want_ids, strict=True) if got != want]
-    results = [report(not wrong, f"{name}: other ids for {len(wrong)} of {len(inputs)} texts {ascii(wrong[:10])}")]
+    results = [report(not wrong, f"{name}: other ids for {len(wrong)} of {len(inputs)} texts {wrong[:10]!a}")]
 
     inputs = texts(300)
     want = model.encode(inputs, normalize_embeddings=True, batch_size=8)
     for probe, count in zip(probes, [len(inputs), len(SENTENCES + ODD)]):
         cosines = (np.array(ask(probe, model=name, embed=inputs[:count])["Vectors"]) * want[:count]).sum(axis=1)
-        worst = f"worst {cosines.min():.5f} for {ascii(inputs[cosines.argmin()][:30])}"
+        worst = f"worst {cosines.min():.5f} for {inputs[cosines.argmin()][:30]!a}"
         results.append(report(cosines.min() >= LEAST_COSINE, f"{name}, {probe}: mean cosine of {count} {cosines.mean():.5f}, {worst}"))
     return results
 

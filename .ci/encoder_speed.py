@@ -39,7 +39,8 @@ def main(probe: str) -> None:
     one_thread = f"env GOMAXPROCS=1 {probe}"
     for tokens in (14, 20, 32, 80, 256):
         inputs = [prose[: ends[tokens - 3]]] * (1000 // tokens)
-        ours, theirs = [], []
+        ours: list[float] = []
+        theirs: list[float] = []
         for _ in range(3):  # in turns, so that both meet the same load
             ours += ask(one_thread, model=ENGLISH, embed=inputs)["CPU"]
             theirs += map(onnx_seconds, inputs)
