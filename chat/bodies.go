@@ -1,6 +1,9 @@
 package chat
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Input is a message to the assistant. The model sees it from the Intake that
 // takes it on, wherever in the log it arrived.
@@ -18,16 +21,16 @@ type Input struct {
 
 // Whole returns the text, followed by that of the attachments.
 func (in Input) Whole() string {
-	whole := in.Text
+	parts := []string{in.Text}
 	for _, a := range in.Attachments {
 		switch {
 		case a.Text != "" && a.Name != "":
-			whole += "\n\n--- " + a.Name + " ---\n" + a.Text
+			parts = append(parts, "--- "+a.Name+" ---\n"+a.Text)
 		case a.Text != "":
-			whole += "\n\n" + a.Text
+			parts = append(parts, a.Text)
 		}
 	}
-	return whole
+	return strings.Join(parts, "\n\n")
 }
 
 // Cancel stops the turn, and ends the inputs that wait for it.

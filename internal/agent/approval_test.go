@@ -8,7 +8,7 @@ import (
 	"hearth/chat"
 	"hearth/internal/apptest"
 	"hearth/internal/store"
-	. "hearth/model/modeltest" //nolint:revive,staticcheck // scripts read best without the prefix
+	. "hearth/model/modeltest" //nolint:revive // scripts read best without the prefix
 )
 
 func pending(a *apptest.App) (approval store.PendingApproval) {

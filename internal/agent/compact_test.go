@@ -12,7 +12,7 @@ import (
 	"hearth/chat"
 	"hearth/internal/apptest"
 	"hearth/model"
-	. "hearth/model/modeltest" //nolint:revive,staticcheck // scripts read best without the prefix
+	. "hearth/model/modeltest" //nolint:revive // scripts read best without the prefix
 	"hearth/tool"
 )
 

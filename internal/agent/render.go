@@ -73,14 +73,14 @@ func (p *painter) inputs(n *entry) {
 	m := message{Message: model.Message{Role: model.User}}
 	var parts []string
 	if in := n.intake; in.Clock != "" || len(in.Notes) > 0 {
-		context := "<context>\n"
+		var context strings.Builder
 		if in.Clock != "" {
-			context += "Time: " + in.Clock + "\n"
+			context.WriteString("Time: " + in.Clock + "\n")
 		}
 		for _, note := range in.Notes {
-			context += line(note)
+			context.WriteString(line(note))
 		}
-		parts = append(parts, context+"</context>")
+		parts = append(parts, "<context>\n"+context.String()+"</context>")
 	}
 	for _, e := range n.inputs {
 		in := e.Body.(chat.Input)

@@ -52,7 +52,7 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 	w.turn.Lock()
 	defer w.turn.Unlock()
 	if !mine.done {
-		db.commitQueue(context.WithoutCancel(ctx))
+		_ = db.commitQueue(context.WithoutCancel(ctx)) // each write is given its own outcome
 	}
 	return mine.err
 }
