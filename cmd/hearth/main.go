@@ -37,6 +37,7 @@ func (c *cli) root() *cobra.Command {
 		c.exportCommand(),
 		c.configCommand(),
 		c.modelsCommand(),
+		c.localCommand(),
 		c.usageCommand(),
 		c.passwordCommand(),
 		c.tokenCommand(),

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"hearth/internal/client"
+	"hearth/internal/feature/local"
 	"hearth/internal/feature/models"
 	"hearth/internal/router"
 )
@@ -26,13 +27,16 @@ func (c *cli) ways(ctx context.Context) (ways []way, err error) {
 	var overview models.ModelOverview
 	err = c.do(ctx, http.MethodGet, "/api/models", nil, &overview)
 	for _, p := range overview.Providers {
+		if p.Name == local.Name {
+			continue
+		}
 		needs := " (your own server)"
 		if p.NeedsKey {
 			needs = " (API key)"
 		}
 		ways = append(ways, way{p.Label + needs, func(ctx context.Context) (bool, error) { return c.setUpProvider(ctx, p) }})
 	}
-	return ways, err
+	return append([]way{{"A model on this machine (a download; no key)", c.setUpLocal}}, ways...), err
 }
 
 // setUp asks until Hearth has a model, or the person skips it.

@@ -10,8 +10,10 @@ import (
 	"hearth/internal/feature/facts"
 	"hearth/internal/feature/fetch"
 	"hearth/internal/feature/importer"
+	"hearth/internal/feature/local"
 	"hearth/internal/feature/login"
 	"hearth/internal/feature/models"
+	"hearth/internal/feature/reach"
 	"hearth/internal/feature/usage"
 	"hearth/internal/host"
 	"hearth/internal/memory"
@@ -26,6 +28,7 @@ func (a *App) parts() []host.Part {
 		api.Install,
 		keep(&a.Login, login.Install),
 		presets.Install,
+		func(_ context.Context, h *host.Host) error { return local.Install(h, presets.OpenLlamaServer) },
 		models.Install,
 		usage.Install,
 		keep(&a.Memory, memory.Install),
@@ -35,6 +38,7 @@ func (a *App) parts() []host.Part {
 		basics.Install,
 		commands.Install,
 		fetch.Install,
+		reach.Install,
 		web.Install,
 	}
 }

@@ -34,6 +34,7 @@ import (
 	"hearth/chat"
 	"hearth/internal/agent"
 	"hearth/internal/config"
+	"hearth/internal/download"
 	"hearth/internal/gate"
 	"hearth/internal/rest"
 	"hearth/internal/router"
@@ -55,6 +56,8 @@ type Host struct {
 	Gate     *gate.Gate
 	Agent    *agent.Agent
 	API      *rest.Server
+	// Hub is where models are downloaded from and kept.
+	Hub *download.Hub
 
 	general  *config.Section[general]
 	limits   *config.Section[limits]
@@ -82,6 +85,7 @@ func Open(ctx context.Context, home string, settings *config.Settings, log *slog
 		return nil, errors.Join(err, h.DB.Close())
 	}
 	h.API = rest.New(settings, log)
+	h.Hub = download.NewHub(settings)
 	h.Gate = gate.New(h.DB, log, settings.Redact)
 	h.Agent = agent.New(agent.Config{DB: h.DB, Gate: h.Gate, Models: h.Models, Log: log, Home: home, Zone: h.Zone, Profile: h.profile})
 	h.Agent.AddAnswerer(h.runCommand)

@@ -27,6 +27,12 @@ func Install(_ context.Context, h *host.Host) error {
 	return nil
 }
 
+// OpenLlamaServer returns a client of a llama-server that is not in the settings.
+func OpenLlamaServer(a router.Access) model.Provider {
+	all := table()
+	return all[slices.IndexFunc(all, func(p preset) bool { return p.name == "llamacpp" })].open(a, "")
+}
+
 type protocol string
 
 const (

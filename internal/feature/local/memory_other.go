@@ -1,0 +1,7 @@
+//go:build !darwin
+
+package local
+
+import "os"
+
+func totalMemory() int64 { return linuxMemory(os.DirFS("/")) }
