@@ -34,7 +34,7 @@ for photo in Path("inbox").glob("*.jpg"):
 /** Fills a Hearth with scripted conversations, and returns the address of every page, by name. */
 export async function furnish(hearth: Hearth, model: Model): Promise<Record<string, string>> {
   const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
-  await hearth.call("PATCH", "/settings", { "prices.openai/maple": "input=3 output=15" });
+  await hearth.call("PATCH", "/settings", { "prices.openai/maple": "input=3 output=15", public_url: hearth.url });
   await hearth.call("POST", "/memories", { text: "We cook vegetarian dinners at home." });
   await hearth.call("POST", "/memories", { text: "One of our Saturday dinner guests is allergic to walnuts." });
   await hearth.call("POST", "/credentials", { name: "Kitchen tablet" });

@@ -43,7 +43,7 @@ export class Model {
       void response.writeHead(status, { "Content-Type": "application/json" }).end(JSON.stringify(body));
     if (request.headers.authorization !== `Bearer ${Model.key}`)
       return json(401, { error: { message: "Incorrect API key provided." } });
-    if (request.url === "/v1/models") return json(200, { data: [{ id: "maple" }, { id: "birch" }] });
+    if (request.url === "/v1/models") return json(200, { data: [{ id: "maple" }, { id: "birch" }, { id: "lite" }] });
     if (request.url !== "/v1/chat/completions") return json(404, { error: { message: "No such route." } });
 
     const body = await text(request);

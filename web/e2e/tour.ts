@@ -7,6 +7,7 @@ export async function tour(page: Page, addresses: Record<string, string>, look: 
     await expect(page.getByRole("heading").first()).toBeVisible();
     await expect(page.locator("[aria-busy]")).toHaveCount(0);
     await page.evaluate(() => document.fonts.ready);
+    await expect(page.getByText("That didn’t load")).toHaveCount(0);
     await look(name);
   }
 
@@ -29,14 +30,21 @@ export async function tour(page: Page, addresses: Record<string, string>, look: 
   await settle("palette");
   await page.keyboard.press("Escape");
   await page.reload();
+  await page.getByRole("button", { name: /^Recalled/ }).click();
   await button(page, "Trace").first().click();
   await expect(page.getByText("Cache hit rate")).toBeVisible();
+  await page.mouse.move(600, 20);
   await settle("trace");
   await button(page, "Close").click();
   if (await button(page, "Open the sidebar").isVisible()) {
     await button(page, "Open the sidebar").click();
     await settle("drawer");
   }
+  await page.getByRole("button", { name: /^Options for Saturday/ }).click();
+  await settle("menu");
+  await page.getByRole("menuitem", { name: "Delete" }).click();
+  await settle("confirm");
+  await button(page, "Cancel").click();
   await button(page, "Log out").click();
   await expect(button(page, "Log in")).toBeVisible();
   await settle("login");

@@ -14,10 +14,16 @@ for (const [look, options] of Object.entries(looks)) {
     test("no page has a serious axe finding, or is wider than the screen", async ({ page, hearth, model }) => {
       test.slow();
       await tour(page, await furnish(hearth, model), async (name) => {
-        const { violations } = await new AxeBuilder({ page })
+        const { violations, passes } = await new AxeBuilder({ page })
           .setLegacyMode()
           .options({ resultTypes: ["violations"], preload: false })
           .analyze();
+        expect
+          .soft(
+            passes.map(({ id }) => id),
+            name,
+          )
+          .toContain("color-contrast");
         const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
         expect
           .soft(

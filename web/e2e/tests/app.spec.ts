@@ -97,3 +97,13 @@ test("it can be installed, and opens with no server", async ({ page, hearth }) =
   await hearth.start();
   await expect(composer(page)).toBeVisible();
 });
+
+test("the phone page tests the public address, and ends in its code", async ({ page, hearth }) => {
+  await page.goto("/settings/phone");
+  await page.getByLabel("Public address").fill(hearth.url);
+  await button(page, "Save").click();
+  await expect(page.getByRole("img", { name: `QR code of ${hearth.url}` })).toBeVisible();
+  const [reply] = await Promise.all([page.waitForResponse("**/api/reach/test"), button(page, "Test the address").click()]);
+  const { findings } = (await reply.json()) as { findings: { text: string }[] };
+  await expect(page.getByRole("main")).toContainText(findings[0]!.text.replaceAll("`", ""));
+});

@@ -203,10 +203,27 @@ test("older messages load above, and move nothing", async ({ page, hearth }) => 
   }));
   await page.goto(`/c/${await hearth.import(lines)}`);
   await expect(page.getByText("Line 299.")).toBeInViewport();
-  await expect(page.getByText("Line 100.")).toHaveCount(0);
-  await page.getByText("Line 184.").scrollIntoViewIfNeeded();
-  await expect(page.getByText("Line 100.")).toBeAttached();
-  await expect(page.getByText("Line 184.")).toBeInViewport();
+  await expect(page.getByText("Line 230.")).toHaveCount(0);
+  await page.getByText("Line 262.").scrollIntoViewIfNeeded();
+  await expect(page.getByText("Line 230.")).toBeAttached();
+  await expect(page.getByText("Line 262.")).toBeInViewport();
   await button(page, "Go to the latest").click();
   await expect(page.getByText("Line 299.")).toBeInViewport();
+});
+
+// The stream is a stand-in here, so that the test needs no tool that writes as it runs.
+test("a running tool shows its output", async ({ page, hearth }) => {
+  const call = { id: "1", name: "shell", arguments: '{"command":"make"}' };
+  const frames = [
+    ["reply", { seq: 1, kind: "reply", data: { model: "m", blocks: [{ type: "call", call }] } }],
+    ["tool_call", { seq: 2, kind: "tool_call", data: { call: "1", tool: call.name, arguments: call.arguments } }],
+    ["tool_delta", { call: "1", text: "compiling, " }],
+    ["tool_delta", { call: "1", text: "linking" }],
+  ] as const;
+  const body = frames.map(([name, data]) => `event: ${name}\ndata: ${JSON.stringify(data)}\n\n`).join("");
+  await page.route("**/events?after=0", (route) => route.fulfill({ contentType: "text/event-stream", body }));
+  await page.route("**/events?after=2", () => {});
+  await page.goto(`/c/${await hearth.converse("Build")}`);
+  await expect(page.getByRole("button", { name: /^shell/ })).toContainText("Running");
+  await expect(page.getByRole("group", { name: "Result" })).toHaveText("compiling, linking");
 });

@@ -72,6 +72,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/consolidations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The last fifty tidyings of your facts */
+        get: operations["listConsolidations"];
+        put?: never;
+        /** Tidy your new facts now, and list the tidyings */
+        post: operations["consolidate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/consolidations/{id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Undo a tidying */
+        post: operations["undoConsolidation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/conversations": {
         parameters: {
             query?: never;
@@ -298,6 +333,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/documents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List or search documents */
+        get: operations["listDocuments"];
+        put?: never;
+        /** Save a document */
+        post: operations["createDocument"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/documents/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a document */
+        get: operations["getDocument"];
+        /** Replace a document's title, text and tags */
+        put: operations["editDocument"];
+        post?: never;
+        /** Delete a document for good */
+        delete: operations["deleteDocument"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/export": {
         parameters: {
             query?: never;
@@ -344,6 +416,25 @@ export interface paths {
         /** Import a transcript file, and answer when it is searchable */
         post: operations["importHistory"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/local": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe the local models and their download */
+        get: operations["getLocalModel"];
+        put?: never;
+        /** Start or resume a download, and then use the model */
+        post: operations["installLocalModel"];
+        /** Stop the download, and keep what has arrived */
+        delete: operations["cancelLocalModel"];
         options?: never;
         head?: never;
         patch?: never;
@@ -408,10 +499,28 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** List facts, the newest first */
+        get: operations["listFacts"];
         put?: never;
         /** Remember a fact */
         post: operations["createMemory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/memories/flags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Your facts that conflict or look stale */
+        get: operations["listFlags"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -442,10 +551,12 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
-        put?: never;
+        /** A memory, with its source, history and links */
+        get: operations["getMemory"];
+        /** Replace a fact with a new one, and keep it as history */
+        put: operations["correctFact"];
         post?: never;
-        /** Forget a memory of any kind */
+        /** Forget a memory of any kind, and every copy of it */
         delete: operations["forgetMemory"];
         options?: never;
         head?: never;
@@ -554,6 +665,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/reach": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe how other devices reach Hearth */
+        get: operations["getReach"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reach/probe/{nonce}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Answer a running test of the public address */
+        get: operations["answerReachProbe"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reach/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Test the public address */
+        post: operations["testReach"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/settings": {
         parameters: {
             query?: never;
@@ -627,6 +789,24 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        ACME: {
+            /** @description What went wrong, and the next step. */
+            error?: string;
+            /**
+             * Format: date-time
+             * @description When the certificate ends. It is renewed before.
+             */
+            expires?: string;
+            /** @description The address that HTTPS is served on. */
+            listen: string;
+            /** @enum {string} */
+            state: "off" | "starting" | "ready" | "failed";
+        };
+        AddressTest: {
+            findings: components["schemas"]["Finding"][];
+            /** @description No finding is a failure. */
+            ok: boolean;
+        };
         Answer: {
             /** @description Suggested answers to a question. */
             choices?: string[];
@@ -774,6 +954,14 @@ export interface components {
              */
             through: number;
         };
+        Consolidation: {
+            changes: components["schemas"]["FactChange"][];
+            /** Format: int64 */
+            id: number;
+            /** Format: date-time */
+            time: string;
+            undone: boolean;
+        };
         Conversation: {
             /** Format: date-time */
             created: string;
@@ -844,6 +1032,38 @@ export interface components {
             /** @description The tool call that wrote it. */
             call?: string;
             text: string;
+        };
+        Document: {
+            id: string;
+            /** @enum {string} */
+            origin: "own" | "outside";
+            tags: string[];
+            /** @description In a list, only its start or the passage that matched. */
+            text: string;
+            title: string;
+            /** Format: date-time */
+            updated: string;
+            /**
+             * Format: int64
+             * @description Changes with each edit. It is also the document's id as a memory.
+             */
+            version: number;
+        };
+        DocumentText: {
+            tags?: string[];
+            text: string;
+            title: string;
+            /**
+             * Format: int64
+             * @description In an edit, the version that it began from. If that is no longer the newest, the edit is refused.
+             */
+            version?: number;
+        };
+        DownloadConsent: {
+            /** @description The name of a choice. The default is the recommended one. */
+            model?: string;
+            /** @description Also download llama.cpp's official release, if llama-server is missing. */
+            program?: boolean;
         };
         End: {
             /** @description What went wrong, and the next step. */
@@ -1020,6 +1240,27 @@ export interface components {
             seq: number;
             /** Format: date-time */
             time: string;
+        };
+        FactChange: {
+            /** Format: int64 */
+            fact: number;
+            /** @enum {string} */
+            kind: "linked" | "merged" | "conflicting" | "stale";
+            /**
+             * Format: int64
+             * @description The fact that it was linked to, merged into or conflicts with; for stale, itself.
+             */
+            other: number;
+            other_text: string;
+            text: string;
+        };
+        FactText: {
+            /**
+             * @description Instructions and identity are in every prompt.
+             * @enum {string}
+             */
+            category?: "fact" | "preference" | "instruction" | "identity" | "context" | "baseline" | "device" | "pattern" | "correction";
+            text: string;
         };
         Finding: {
             fix?: string;
@@ -1233,11 +1474,17 @@ export interface components {
         ListCommand: {
             items: components["schemas"]["Command"][];
         };
+        ListConsolidation: {
+            items: components["schemas"]["Consolidation"][];
+        };
         ListConversation: {
             items: components["schemas"]["Conversation"][];
         };
         ListCredential: {
             items: components["schemas"]["Credential"][];
+        };
+        ListDocument: {
+            items: components["schemas"]["Document"][];
         };
         ListEntry: {
             items: components["schemas"]["Entry"][];
@@ -1245,11 +1492,17 @@ export interface components {
         ListEvent: {
             items: components["schemas"]["Event"][];
         };
+        ListFactChange: {
+            items: components["schemas"]["FactChange"][];
+        };
         ListFinding: {
             items: components["schemas"]["Finding"][];
         };
         ListFoundConversation: {
             items: components["schemas"]["FoundConversation"][];
+        };
+        ListItem: {
+            items: components["schemas"]["Item"][];
         };
         ListMessage: {
             items: components["schemas"]["Message"][];
@@ -1259,6 +1512,65 @@ export interface components {
         };
         ListPersona: {
             items: components["schemas"]["Persona"][];
+        };
+        LlamaServer: {
+            /** @description llama.cpp has an official release for this system. */
+            downloadable: boolean;
+            found: boolean;
+            /** @description Installs it by hand. */
+            install_command: string;
+            path?: string;
+        };
+        MemoryDetail: {
+            /** @enum {string} */
+            category?: "fact" | "preference" | "instruction" | "identity" | "context" | "baseline" | "device" | "pattern" | "correction";
+            /** @description Where a message was said. */
+            conversation?: string;
+            /** @description Missing if it was typed in, or its message was forgotten. */
+            from?: components["schemas"]["MemorySource"];
+            /** @description The facts that it replaced, the newest first. */
+            history: components["schemas"]["Item"][];
+            /** Format: int64 */
+            id: number;
+            /** @enum {string} */
+            kind: "fact" | "message" | "document";
+            /** @description Related and conflicting facts, and whether it looks stale. */
+            links: components["schemas"]["FactChange"][];
+            /** @enum {string} */
+            origin: "own" | "outside";
+            /** @description The person's words that a fact was learned from. */
+            quote?: string;
+            /** @description A document's id, or the one that an imported message came with. */
+            ref?: string;
+            /**
+             * Format: int64
+             * @description The fact that made this one history.
+             */
+            replaced_by?: number;
+            role?: string;
+            /** Format: int64 */
+            seq?: number;
+            shared: boolean;
+            speaker?: string;
+            tags?: string[];
+            text: string;
+            /** Format: date-time */
+            time: string;
+            /** @description A document's. */
+            title?: string;
+            /** Format: date-time */
+            used?: string;
+            /**
+             * Format: int64
+             * @description How often a fact was recalled or said again.
+             */
+            uses?: number;
+        };
+        MemorySource: {
+            conversation: string;
+            /** Format: int64 */
+            seq: number;
+            title: string;
         };
         Message: {
             attachments?: components["schemas"]["Attachment"][];
@@ -1275,6 +1587,25 @@ export interface components {
             /** Format: date-time */
             time: string;
         };
+        ModelChoice: {
+            downloaded: boolean;
+            fits: boolean;
+            label: string;
+            license?: string;
+            name: string;
+            /**
+             * Format: int64
+             * @description The bytes of memory that a machine should have for it, or 0 if that is unknown.
+             */
+            needs: number;
+            /**
+             * Format: int64
+             * @description About how many bytes it has, or 0 if that is unknown.
+             */
+            size: number;
+            /** @description owner/repository/file on Hugging Face, or a path. */
+            source: string;
+        };
         ModelOverview: {
             aliases: {
                 [key: string]: string;
@@ -1285,6 +1616,40 @@ export interface components {
             providers: components["schemas"]["ProviderStatus"][];
             /** @enum {string} */
             thinking?: "off" | "low" | "medium" | "high";
+        };
+        ModelSetup: {
+            choices: components["schemas"]["ModelChoice"][];
+            /**
+             * Format: int64
+             * @description Bytes of this step so far.
+             */
+            done: number;
+            /** @description What went wrong, and the next step. */
+            error?: string;
+            /**
+             * Format: int64
+             * @description The machine's memory in bytes, or its container's. 0 if it is unknown.
+             */
+            memory: number;
+            /** @description The name of the choice that the state is about. Its provider is local. */
+            model?: string;
+            program: components["schemas"]["LlamaServer"];
+            /** @description The name of the best choice for this machine. */
+            recommended: string;
+            /** @description The model is in memory. */
+            running: boolean;
+            /** @enum {string} */
+            state: "absent" | "downloading" | "ready" | "failed";
+            /**
+             * @description While downloading: llama-server, the model, or its first start.
+             * @enum {string}
+             */
+            step?: "program" | "model" | "start";
+            /**
+             * Format: int64
+             * @description Bytes of this step, or 0 if that is unknown.
+             */
+            total: number;
         };
         ModelTest: {
             /** @description A key to use in place of the stored ones. */
@@ -1346,9 +1711,6 @@ export interface components {
             options?: components["schemas"]["Options"];
             profile?: string;
             title?: string;
-        };
-        NewFact: {
-            text: string;
         };
         NewMessage: {
             attachments?: components["schemas"]["Attachment"][];
@@ -1427,6 +1789,18 @@ export interface components {
             problem?: string;
             url?: string;
             url_setting?: string;
+        };
+        Reachability: {
+            acme: components["schemas"]["ACME"];
+            listen: string;
+            /**
+             * Format: int64
+             * @description The port of listen.
+             */
+            port: number;
+            public_url: string;
+            /** @description The tailscale command is on the PATH. */
+            tailscale: boolean;
         };
         Redo: {
             /**
@@ -1702,6 +2076,93 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["ListCommand"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listConsolidations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListConsolidation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    consolidate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListConsolidation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    undoConsolidation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
@@ -2302,6 +2763,170 @@ export interface operations {
             };
         };
     };
+    listDocuments: {
+        parameters: {
+            query?: {
+                /** @description Plain words. */
+                q?: string;
+                tag?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListDocument"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    createDocument: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DocumentText"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Document"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getDocument: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id, or its title. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Document"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    editDocument: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DocumentText"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Document"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteDocument: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id, or its title. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     exportEverything: {
         parameters: {
             query?: never;
@@ -2381,6 +3006,95 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["ImportReport"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getLocalModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelSetup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    installLocalModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DownloadConsent"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelSetup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    cancelLocalModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
@@ -2514,6 +3228,42 @@ export interface operations {
             };
         };
     };
+    listFacts: {
+        parameters: {
+            query?: {
+                category?: string;
+                /** @description Also those that were replaced. */
+                history?: boolean;
+                /** @description Only those before the one with this id. */
+                before?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListItem"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     createMemory: {
         parameters: {
             query?: never;
@@ -2523,7 +3273,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["NewFact"];
+                "application/json": components["schemas"]["FactText"];
             };
         };
         responses: {
@@ -2534,6 +3284,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Item"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listFlags: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListFactChange"];
                 };
             };
             /** @description Error */
@@ -2567,6 +3346,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Found"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getMemory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryDetail"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    correctFact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FactText"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Item"];
                 };
             };
             /** @description Error */
@@ -2784,6 +3629,95 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getReach: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reachability"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    answerReachProbe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                nonce: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    testReach: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AddressTest"];
+                };
             };
             /** @description Error */
             default: {

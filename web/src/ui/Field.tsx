@@ -93,11 +93,11 @@ export function Select({ label, value, choices, onChange }: ChoiceProps<string>)
 export function Segments<T extends string | number>({ label, value, choices, onChange }: ChoiceProps<T>) {
   const name = useId();
   return (
-    <div role="radiogroup" aria-label={label} className="flex max-w-full rounded-[10px] bg-wash/70 p-0.5 text-sm">
+    <div role="radiogroup" aria-label={label} className="flex max-w-full max-sm:grow rounded-[10px] bg-wash/70 p-0.5 text-sm">
       {choices.map(([choice, text]) => (
         <label
           key={choice}
-          className="relative flex min-h-8 flex-auto items-center justify-center rounded-lg px-3 text-center font-medium text-soft outline-ember hover:text-ink has-checked:bg-card has-checked:text-ink has-checked:shadow-card has-focus-visible:outline-2"
+          className="relative flex min-h-8 flex-auto items-center justify-center rounded-lg px-3 text-center font-medium text-soft outline-ember hover:text-ink has-checked:bg-[light-dark(var(--color-card),var(--color-edge))] has-checked:text-ink has-checked:shadow-card has-focus-visible:outline-2"
         >
           <input
             type="radio"

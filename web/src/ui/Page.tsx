@@ -79,7 +79,7 @@ export function Section({
 }) {
   return (
     <section className="flex min-w-0 flex-col gap-3">
-      <div className="flex items-end justify-between gap-4">
+      <div className="flex items-end justify-between gap-4 ">
         <div>
           <h2 className="text-base font-semibold">{title}</h2>
           {lead && <p className="mt-0.5 text-sm text-soft">{lead}</p>}
@@ -113,7 +113,7 @@ export function Row({ title, detail, children }: { title: ReactNode; detail?: Re
 export function Doorstep({ title, lead, top, children }: { title: string; lead: string; top?: ReactNode; children: ReactNode }) {
   useTitle(title);
   return (
-    <main className="flex min-h-dvh justify-center bg-radial-[120%_55%_at_50%_105%] from-ember-wash to-transparent px-5 pt-[max(2.5rem,13dvh)] pb-16">
+    <main className="flex min-h-dvh justify-center bg-radial-[120%_55%_at_50%_105%] from-ember-wash to-transparent px-5 pt-10 sm:pt-[10dvh] pb-16">
       <div className="flex w-full max-w-md flex-col gap-7">
         <div className="flex flex-col items-center text-center">
           <Logo className="mb-5 size-12" />

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { ChartNoAxesGantt, MessageCircleOff, SquarePen } from "lucide-react";
+import { Activity, MessageCircleOff, SquarePen } from "lucide-react";
 import { lazy, useMemo, useState, useSyncExternalStore } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
@@ -23,11 +23,11 @@ import { Transcript } from "./transcript/Transcript";
 const Trace = lazy(() => import("@/features/trace/Trace"));
 
 /** Keeps the rest of the app in step with what happens in a conversation. */
-function react(event: LogEvent, log: Log): void {
+function react(event: LogEvent, earlier: readonly LogEvent[]): void {
   if (event.kind === "approval" || event.kind === "decision") void refresh("approvals");
   if (event.kind === "turn_complete" || event.kind === "say") void refresh("conversations"); // a command may have set options
   if (event.kind === "say" && event.data.open) {
-    const asked = only(log.snapshot().events ?? [], "input").find((e) => e.seq === event.data.input);
+    const asked = only(earlier, "input").find((e) => e.seq === event.data.input);
     if (asked && sentFromThisTab(asked.data)) navigate(`/c/${event.data.open}`);
   }
 }
@@ -36,7 +36,7 @@ function react(event: LogEvent, log: Log): void {
 export function ChatPage({ id }: { id: string }) {
   const t = useText();
   const names = useConversationText();
-  const [log] = useState((): Log => new Log(id, (event) => react(event, log)));
+  const [log] = useState(() => new Log(id, react));
   const state = useSyncExternalStore(log.subscribe, log.snapshot);
   const turns = useMemo(() => turnsOf(state.events ?? []), [state.events]);
   const conversation = useConversation(id).data;
@@ -55,7 +55,7 @@ export function ChatPage({ id }: { id: string }) {
         <TopBar>
           <h1 className="min-w-0 flex-1 truncate px-2 font-medium">{title}</h1>
           <IconButton
-            icon={ChartNoAxesGantt}
+            icon={Activity}
             label={t.trace}
             aria-pressed={traced !== undefined}
             onClick={() => setTraced(traced ? undefined : "newest")}

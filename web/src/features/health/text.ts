@@ -28,5 +28,8 @@ export const usePartNames = defineText({
   models: ["Models", "模型", "模型"],
   spending: ["Spending", "花费", "花費"],
   memory: ["Memory", "记忆", "記憶"],
+  address: ["Public address", "公开地址", "公開網址"],
+  "local model": ["Local model", "本机模型", "本機模型"],
+  acme: ["Built-in HTTPS", "内置 HTTPS", "內建 HTTPS"],
   fetch: ["Web pages", "网页", "網頁"],
 });

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { navigate, useLocationProperty } from "wouter/use-browser-location";
-import { api, ok, refresh, Refusal } from "@/api/client";
+import { api, ok, queries, refresh, Refusal } from "@/api/client";
 import { Button } from "@/ui/Button";
 import { CopyLine } from "@/ui/Copy";
 import { Field, Form } from "@/ui/Field";
@@ -28,7 +28,10 @@ function LogIn() {
   const [password, setPassword] = useState("");
   const logIn = useMutation({
     mutationFn: () => ok(api.POST("/api/login", { body: { password } })),
-    onSuccess: () => refresh("session"),
+    onSuccess() {
+      queries.removeQueries({ type: "inactive" }); // what an earlier login read
+      return refresh("session");
+    },
   });
   return (
     <Doorstep title={t.welcomeBack} lead={t.loginLead}>

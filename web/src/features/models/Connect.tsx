@@ -56,14 +56,14 @@ function Details({ provider, makeMain, onDone }: Omit<ConnectProps, "providers">
   const plain = { autoComplete: "off", autoCapitalize: "off", spellCheck: false };
   return (
     <Form onSubmit={connect.mutate} className="grid gap-4">
-      {provider.needs_key && (
+      {provider.key_setting && (
         <Field
           {...plain}
           label={t.key}
           hint={t.keyHint}
           type="password"
-          placeholder={provider.has_key ? t.keyKept : ""}
-          required={!provider.has_key && !url}
+          placeholder={provider.has_key ? t.keyKept : provider.needs_key ? "" : t.optional}
+          required={provider.needs_key && !provider.has_key && !url}
           value={key}
           onChange={setKey}
         />

@@ -7,7 +7,8 @@ import { Dialog } from "@/ui/Dialog";
 import { Card, Row, Section } from "@/ui/Page";
 import { Badge, Loaded, Notice, Sentence } from "@/ui/states";
 import { Connect } from "./Connect";
-import { efforts, offeredBy, useModels } from "./data";
+import { connectable, efforts, offeredBy, useModels } from "./data";
+import { LocalModel } from "./LocalModel";
 import { useText } from "./text";
 
 type Overview = Schema["ModelOverview"];
@@ -27,6 +28,7 @@ export default function Models() {
         <>
           {overview.main.problem && <Notice tone="warn">{overview.main.problem}</Notice>}
           <Providers overview={asked ?? overview} asked={!!asked} />
+          <Local />
           <Section title={t.inUse}>
             <Card>
               {jobs.map(([job, key]) => (
@@ -58,9 +60,9 @@ function Providers({ overview, asked }: { overview: Overview; asked: boolean }) 
   const t = useText();
   const [offering, setOffering] = useState<Overview["providers"]>();
   const close = () => setOffering(undefined);
-  const connected = overview.providers.filter((provider) => provider.configured || provider.models?.length);
+  const connected = connectable(overview).filter((provider) => provider.configured || provider.models?.length);
   const add = (
-    <Button small icon={Plus} onClick={() => setOffering(overview.providers)}>
+    <Button small icon={Plus} onClick={() => setOffering(connectable(overview))}>
       {t.add}
     </Button>
   );
@@ -85,6 +87,26 @@ function Providers({ overview, asked }: { overview: Overview; asked: boolean }) 
         </Dialog>
       )}
     </Section>
+  );
+}
+
+function Local() {
+  const t = useText();
+  const [open, setOpen] = useState(false);
+  const close = () => setOpen(false);
+  return (
+    <Card>
+      <Row title={t.localTitle} detail={t.localLead}>
+        <Button small onClick={() => setOpen(true)}>
+          {t.localChoose}
+        </Button>
+        {open && (
+          <Dialog title={t.local} onClose={close}>
+            <LocalModel onDone={close} />
+          </Dialog>
+        )}
+      </Row>
+    </Card>
   );
 }
 

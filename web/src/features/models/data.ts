@@ -16,4 +16,8 @@ export function useModels(offered = false) {
 export const offeredBy = (overview?: Schema["ModelOverview"]): string[] =>
   overview?.providers.flatMap((provider) => provider.models?.map((model) => `${provider.name}/${model.name}`) ?? []) ?? [];
 
+/** The providers that take a key or an address, which the downloaded model does not. */
+export const connectable = (overview: Schema["ModelOverview"]): Schema["ProviderStatus"][] =>
+  overview.providers.filter((provider) => provider.url_setting);
+
 export const shortName = (model: string): string => model.slice(model.lastIndexOf("/") + 1);

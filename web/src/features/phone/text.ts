@@ -20,6 +20,26 @@ export const useText = defineText({
     "如果你已经有 Web 服务器，让它把一个域名转发给 Hearth，并关闭缓冲。以 Caddy 为例（它还会自动申请证书）：",
     "如果你已經有網頁伺服器，讓它把一個網域轉送給 Hearth，並關閉緩衝。以 Caddy 為例（它還會自動申請憑證）：",
   ],
+  acme: ["Built in", "内置 HTTPS", "內建 HTTPS"],
+  acmeHow: [
+    "If you own a domain name, Hearth can get its own certificate. Point the name at your home, forward port 443 to this machine, and enter the address below. Your login page will be open to the internet.",
+    "如果你有自己的域名，Hearth 可以自行申请证书。把域名指向你家的网络，将 443 端口转发到这台机器，并在下方填写地址。登录页面将对互联网开放。",
+    "如果你有自己的網域，Hearth 可以自行申請憑證。把網域指向你家的網路，將 443 連接埠轉送到這台機器，並在下方填寫網址。登入頁面將對網際網路開放。",
+  ],
+  serve: ["Serve HTTPS", "启用 HTTPS", "啟用 HTTPS"],
+  serveWhy: [
+    "This accepts the terms of the certificate authority, by default Let’s Encrypt.",
+    "开启即表示接受证书颁发机构（默认为 Let’s Encrypt）的条款。",
+    "開啟即表示接受憑證機構（預設為 Let’s Encrypt）的條款。",
+  ],
+  starting: ["Getting a certificate…", "正在申请证书…", "正在申請憑證…"],
+  ready: [
+    "Hearth has a certificate, and renews it by itself.",
+    "Hearth 已获得证书，并会自动续期。",
+    "Hearth 已取得憑證，並會自動續期。",
+  ],
+  failed: ["Hearth got no certificate.", "Hearth 未能获得证书。", "Hearth 未能取得憑證。"],
+  test: ["Test the address", "测试地址", "測試網址"],
   proxies: ["The proxy’s IP address", "代理的 IP 地址", "代理的 IP 位址"],
   proxiesWhy: [
     "So that wrong passwords count against the visitor, not the proxy.",

@@ -8,6 +8,8 @@ import { type Setting, useSave, useSettings } from "./data";
 import { SettingRow } from "./SettingRow";
 import { useText } from "./text";
 
+const reportedUnder: Record<string, string> = { acme: "address" };
+
 /** An integration is any section of the settings with a key `enabled`. Its status is the doctor's part of that name. */
 export default function Integrations() {
   const t = useText();
@@ -41,7 +43,7 @@ function Integration({ power, all }: { power: Setting; all: Setting[] }) {
   const name = power.key.replace(/\.enabled$/, "");
   const title = usePartName()(name);
   const on = power.value === "true";
-  const findings = useFindings().data?.filter(({ part }) => part === name) ?? [];
+  const findings = useFindings().data?.filter(({ part }) => part === (reportedUnder[name] ?? name)) ?? [];
   const remarks = on ? findings.filter(({ level }) => level !== "ok") : [];
   return (
     <Card>

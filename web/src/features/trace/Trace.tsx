@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ChartNoAxesGantt, X } from "lucide-react";
+import { Activity, X } from "lucide-react";
 import { Link } from "wouter";
 import { api, byId, ok } from "@/api/client";
 import { useIsOwner } from "@/api/session";
@@ -40,7 +40,7 @@ export default function Trace({ id, turns, chosen, onClose }: TraceProps) {
         <IconButton icon={X} label={common.close} onClick={onClose} />
       </div>
       {traced.length === 0 ? (
-        <Empty icon={ChartNoAxesGantt} title={t.none}>
+        <Empty icon={Activity} title={t.none}>
           {t.noneWhy}
         </Empty>
       ) : (

@@ -12,7 +12,7 @@ export interface Measure {
 /** The nearest round number at or above a value, whose half is round too. */
 function ceiling(value: number): number {
   const unit = 10 ** Math.floor(Math.log10(value || 1));
-  return unit * ([1, 2, 3, 4, 6, 8].find((step) => step * unit >= value) ?? 10);
+  return unit * ([1, 2, 4, 6, 8].find((step) => step * unit >= value) ?? 10);
 }
 
 export function DayChart({ report, days, measure }: { report: Schema["SpendingReport"]; days: number; measure: Measure }) {

@@ -4,7 +4,7 @@ import { navigate } from "wouter/use-browser-location";
 import type { Schema } from "@/api/client";
 import { create, newKey, send } from "@/features/chat/actions";
 import { Connect } from "@/features/models/Connect";
-import { useModels } from "@/features/models/data";
+import { connectable, useModels } from "@/features/models/data";
 import { LocalModel } from "@/features/models/LocalModel";
 import { saveSettings, type Setting, useSettings } from "@/features/settings/data";
 import { browserZone, zones } from "@/features/settings/zones";
@@ -62,7 +62,11 @@ function ModelStep({ overview, onDone }: { overview: Schema["ModelOverview"]; on
         ]}
         onChange={setSource}
       />
-      {source === "hosted" ? <Connect providers={overview.providers} makeMain onDone={onDone} /> : <LocalModel onDone={onDone} />}
+      {source === "hosted" ? (
+        <Connect providers={connectable(overview)} makeMain onDone={onDone} />
+      ) : (
+        <LocalModel onDone={onDone} />
+      )}
       <Button look="quiet" className="-my-1" onClick={onDone}>
         {t.later}
       </Button>

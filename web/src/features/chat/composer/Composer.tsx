@@ -93,7 +93,7 @@ export function Composer({ conversation, onSend, onSent, onStop, picker, ref }: 
       )}
       <Form
         onSubmit={submit}
-        className="rounded-3xl border border-edge/70 bg-card shadow-card transition-colors has-[textarea:focus]:border-ember/55"
+        className="rounded-3xl border border-edge/70 bg-card shadow-card transition-colors has-[textarea:focus]:border-soft/55"
       >
         {files.length > 0 && (
           <ul className="flex flex-wrap items-end gap-3 px-4 pt-4">
@@ -144,7 +144,7 @@ export function Composer({ conversation, onSend, onSent, onStop, picker, ref }: 
               icon={ArrowUp}
               label={t.send}
               disabled={blocked}
-              className="*:stroke-[2.4]"
+              className="*:stroke-[2.4] disabled:bg-wash disabled:text-soft disabled:opacity-100"
             />
           )}
         </div>

@@ -22,7 +22,8 @@ export interface LogState {
   error?: Error;
 }
 
-const pageSize = 120;
+/** Small enough to draw without a pause. */
+const pageSize = 40;
 /** How much of a running tool's output is kept. The whole comes with its result. */
 const outputTail = 20_000;
 const noDraft: Draft = { text: "", thinking: "", output: {} };
@@ -41,7 +42,7 @@ export class Log {
 
   constructor(
     private readonly id: string,
-    private readonly onLive: (event: LogEvent) => void,
+    private readonly onLive: (event: LogEvent, earlier: readonly LogEvent[]) => void,
   ) {}
 
   readonly snapshot = (): LogState => this.state;
@@ -140,7 +141,7 @@ export class Log {
     const kept = event.kind === "rewind" ? events.filter((e) => e.seq < event.data.to) : events;
     const stepOver = ["reply", "turn_waiting", "turn_complete", "rewind"].includes(event.kind);
     this.setSoon({ events: [...kept, event], draft: stepOver ? noDraft : { ...draft, trouble: undefined } });
-    this.onLive(event);
+    this.onLive(event, kept);
   }
 
   private fail(error: Error, signal: AbortSignal): void {

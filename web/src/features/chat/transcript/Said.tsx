@@ -29,7 +29,7 @@ export function Said({ input, queued }: { input: EventOf<"input">; queued: boole
 
   const folded = !whole && text.length > preview;
   return (
-    <div className="group flex flex-col items-end gap-1">
+    <div className="group flex flex-col items-end gap-1 pb-1.5">
       {speaker && <p className="px-2 text-xs font-medium text-soft">{speaker}</p>}
       {attachments.length > 0 && (
         <div className="mb-1 flex flex-wrap items-end justify-end gap-2">

@@ -12,7 +12,7 @@ import { TurnView } from "./TurnView";
 export function Transcript({ log, state, turns }: { log: Log; state: LogState; turns: Turn[] }) {
   const t = useText();
   const older = useCallback(() => void (state.offline || log.older()), [log, state.offline]);
-  const { frame, content, away, toEnd, onScroll } = useScroll(state.events?.[0]?.seq, older);
+  const { frame, content, away, toEnd, handlers } = useScroll(state.events?.[0]?.seq, older);
 
   const mine = turns.findLast(({ input }) => input && sentFromThisTab(input.data))?.key;
   useEffect(toEnd, [mine, toEnd]);
@@ -22,7 +22,7 @@ export function Transcript({ log, state, turns }: { log: Log; state: LogState; t
     <div className="relative min-h-0 flex-1">
       <div
         ref={frame}
-        onScroll={onScroll}
+        {...handlers}
         role="region"
         aria-label={t.transcript}
         tabIndex={0}
@@ -40,6 +40,7 @@ export function Transcript({ log, state, turns }: { log: Log; state: LogState; t
           ))}
         </div>
       </div>
+      <div className="pointer-events-none absolute inset-x-3 top-0 h-4 bg-linear-to-b from-paper to-transparent" />
       <div className="pointer-events-none absolute inset-x-3 bottom-0 h-6 bg-linear-to-t from-paper to-transparent" />
       {away && (
         <IconButton

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
-import { ChartNoAxesGantt, RotateCcw } from "lucide-react";
+import { Activity, RotateCcw } from "lucide-react";
 import { memo, use } from "react";
 import { useFormat } from "@/i18n/format";
 import { Markdown } from "@/markdown/Markdown";
-import { IconButton } from "@/ui/Button";
+import { Button, IconButton } from "@/ui/Button";
 import { CopyButton } from "@/ui/Copy";
 import { Notice, Problem } from "@/ui/states";
 import { redo } from "../actions";
@@ -12,6 +12,7 @@ import type { Draft } from "../log/log";
 import { callsOf, isWorking, sameTurn, type Turn, waitOf, wordsOf } from "../log/turns";
 import { useText } from "../text";
 import { ChatContext } from "./context";
+import { restOffScreen } from "./rest";
 import { Said } from "./Said";
 import { Step, Thinking } from "./Step";
 
@@ -25,7 +26,7 @@ interface TurnProps {
 export const TurnView = memo(
   function TurnView({ turn, last, draft }: TurnProps) {
     return (
-      <article data-turn={turn.key} className="flex flex-col pb-4">
+      <article ref={last || draft ? undefined : restOffScreen} className="-mx-3 flex flex-col px-3 pt-1 pb-3">
         {turn.input && <Said input={turn.input} queued={turn.state === "queued" && !draft} />}
         <div className="group flex flex-col gap-3">
           {turn.events.map((event) => (
@@ -87,10 +88,15 @@ function Actions({ turn, last }: { turn: Turn; last: boolean }) {
       <div className={`-ms-2 -mt-1.5 flex items-center transition-opacity ${shown}`}>
         {words && <CopyButton text={words} />}
         {/* Retrying an older answer would take back all that followed, in one click. */}
-        {last && ended && input && (
+        {last && ended && input && !words && (
+          <Button small look="quiet" icon={RotateCcw} busy={retry.isPending} onClick={() => retry.mutate(input.seq)}>
+            {t.retry}
+          </Button>
+        )}
+        {last && ended && input && words && (
           <IconButton small icon={RotateCcw} label={t.retry} disabled={retry.isPending} onClick={() => retry.mutate(input.seq)} />
         )}
-        {model && <IconButton small icon={ChartNoAxesGantt} label={t.trace} onClick={() => onTrace(turn.key)} />}
+        {model && <IconButton small icon={Activity} label={t.trace} onClick={() => onTrace(turn.key)} />}
         {model && (
           <span className="truncate ps-2 text-xs text-soft">
             {[model.split("/").at(-1), cost > 0 && format.money(cost)].filter(Boolean).join(" · ")}

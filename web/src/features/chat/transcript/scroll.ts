@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { type MouseEvent, useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
 
 /** This near the end, in pixels, the view follows new text. */
 const nearEnd = 40;
@@ -33,7 +33,9 @@ export function useScroll(first: number | undefined, onNearStart: () => void) {
   useEffect(() => {
     const view = frame.current!;
     const observer = new ResizeObserver(() => {
-      if (following.current) toEnd();
+      const left = view.scrollHeight - view.scrollTop - view.clientHeight;
+      if (following.current || left <= 2) toEnd();
+      setAway(!following.current && left > nearEnd);
       last.current.height = view.scrollHeight;
     });
     observer.observe(view);
@@ -52,5 +54,10 @@ export function useScroll(first: number | undefined, onNearStart: () => void) {
     if (scrollTop < nearStart) onNearStart();
   }
 
-  return { frame, content, away, toEnd, onScroll };
+  /** What the reader unfolds must stay under their eyes. */
+  function onClickCapture({ target }: MouseEvent): void {
+    if ((target as Element).closest("[aria-expanded=false]")) following.current = false;
+  }
+
+  return { frame, content, away, toEnd, handlers: { onScroll, onClickCapture } };
 }
