@@ -131,7 +131,7 @@ func (a *Assistant) decide(ctx context.Context, approval chat.Approval) error {
 	if a.approve != nil && a.approve(ctx, approval) {
 		verdict = chat.Allow
 	}
-	if err := a.app.Agent.Decide(ctx, owner(), approval.ID, verdict); !errors.Is(err, chat.ErrNotFound) {
+	if err := a.app.Agent.Decide(ctx, owner(), chat.Decision{Approval: approval.ID, Verdict: verdict}); !errors.Is(err, chat.ErrNotFound) {
 		return err
 	}
 	return nil // it lapsed meanwhile, and the turn has gone on

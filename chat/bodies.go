@@ -12,7 +12,7 @@ type Input struct {
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Author      string       `json:"author" doc:"The id of the person who sent it."`
 	Origin      Origin       `json:"origin" enum:"own,outside"`
-	ReplyTo     string       `json:"reply_to,omitempty" doc:"Where the answer should be delivered."`
+	ReplyTo     string       `json:"reply_to,omitempty" doc:"Where the answer should be delivered, as channel:address."`
 	Key         string       `json:"key,omitempty" doc:"The sender's id for it. A repeated key is not a new input."`
 	Past        bool         `json:"past,omitempty" doc:"It is history from elsewhere, and needs no answer."`
 	Speaker     string       `json:"speaker,omitempty" doc:"The name that an imported message came with."`
@@ -51,6 +51,7 @@ const (
 type Decision struct {
 	Approval string  `json:"approval"`
 	Verdict  Verdict `json:"verdict" enum:"allow,deny,withdrawn,expired"`
+	Always   bool    `json:"always,omitempty" doc:"The approval's grants stand from now on."`
 	By       string  `json:"by,omitempty"`
 }
 
@@ -156,6 +157,7 @@ type CallResult struct {
 	Outcome Outcome      `json:"outcome" enum:"ok,error,denied,interrupted"`
 	Text    string       `json:"text"`
 	Images  []Attachment `json:"images,omitempty"`
+	Files   []Attachment `json:"files,omitempty" doc:"What it made for the person. The model does not see these."`
 	Origin  Origin       `json:"origin" enum:"own,outside"`
 	Remote  bool         `json:"remote,omitempty" doc:"A remote source wrote the text, so the addresses in it are given."`
 	Sources []Ref        `json:"sources,omitempty" doc:"The stored texts that it quotes."`
@@ -170,6 +172,10 @@ type Approval struct {
 	Arguments string    `json:"arguments"`
 	Effect    Effect    `json:"effect" enum:"read,local,outward,lasting,grave"`
 	Reason    string    `json:"reason"`
+	About     string    `json:"about,omitempty" doc:"What the call would do, where its arguments don't show that."`
+	Grants    []Grant   `json:"grants,omitempty" doc:"What answering always would allow from then on."`
+	Offer     bool      `json:"offer,omitempty" doc:"The same was allowed twice before, so always should be offered."`
+	Person    string    `json:"person" doc:"On whose authority the call is made."`
 	Approver  string    `json:"approver" doc:"The only person who can answer."`
 	Expires   time.Time `json:"expires"`
 }

@@ -63,6 +63,7 @@ type Call struct {
 type Attachment struct {
 	Name string `json:"name,omitempty"`
 	Blob string `json:"blob,omitempty" doc:"The id of an uploaded image."`
+	File string `json:"file,omitempty" doc:"Its id in the library of files."`
 	Text string `json:"text,omitempty" doc:"The content of a text file or a pipe."`
 }
 
@@ -128,3 +129,9 @@ const (
 	// Grave is dangerous or cannot be undone.
 	Grave Effect = "grave"
 )
+
+// Grant is one narrow thing that a person can allow for good, such as reaching one host.
+type Grant struct {
+	Kind  string `json:"kind" doc:"What it allows, such as fetch, network or command."`
+	Value string `json:"value" doc:"The host, the command, or the like."`
+}

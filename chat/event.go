@@ -137,7 +137,7 @@ func Blank(b Body) Body {
 	case CallResult:
 		return CallResult{Call: b.Call, Tool: b.Tool, Text: Forgotten, Origin: Own, Outcome: b.Outcome, Millis: b.Millis}
 	case Approval:
-		b.Arguments = "{}"
+		b.Arguments, b.About, b.Grants = "{}", "", nil
 		return b
 	case Compaction:
 		b.Summary = ""

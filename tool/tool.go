@@ -13,7 +13,7 @@ import (
 
 // Tool is something that a model can call. Func makes one from a function.
 type Tool interface {
-	// Info is cheap, and does not change.
+	// Info is cheap, and only its Hidden changes.
 	Info() Info
 	// Spec returns the tool as the model sees it.
 	Spec() chat.ToolSpec
@@ -31,6 +31,8 @@ type Info struct {
 	Group string
 	// Timeout limits one call. Zero means two minutes.
 	Timeout time.Duration
+	// Hidden says that the tool cannot be used now, as when its program is missing.
+	Hidden bool
 }
 
 // Action is a checked call that has not run.
@@ -41,6 +43,10 @@ type Action struct {
 	// Contained says that its effects stay in the sandbox. Otherwise, trying
 	// it again after an interruption asks the person.
 	Contained bool
+	// About says what it would do, where the arguments alone don't show that. An approval shows it.
+	About string
+	// Grants, if a person has them all, let it run without asking. They must cover all that makes it ask.
+	Grants []chat.Grant
 	// Run does it. An error's text goes to the model.
 	Run func(ctx context.Context) (Result, error)
 }
@@ -50,6 +56,8 @@ type Caller struct {
 	Conversation chat.Conversation
 	// Person is on whose authority the call is made.
 	Person chat.Person
+	// Channel is where their message came from; "api" covers the web app and the command line.
+	Channel string
 	// CallID is the same when a call is run again after a crash.
 	CallID string
 	// Sources are the events that led to the call. What a tool stores records them.
@@ -74,6 +82,8 @@ func (c Caller) Scope() chat.Scope { return c.Conversation.Scope() }
 type Result struct {
 	Text   string
 	Images []chat.Attachment
+	// Files are what it made for the person, who is shown them.
+	Files []chat.Attachment
 	// Origin says whose words Text holds. Left empty, it counts as outside.
 	Origin chat.Origin
 	// Remote says that a remote source wrote Text, which makes the addresses in it given.

@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"hearth/chat"
@@ -81,13 +83,16 @@ func (r *runner) lapsedApprovals() (decisions []chat.Body) {
 // check puts calls of the turn's newest reply to the gate.
 func (r *runner) check(ctx context.Context, calls []*call, send func(chat.Delta)) ([]*gate.Checked, error) {
 	t := r.state.turn
-	person, err := r.DB.Person(ctx, t.asker.Body.(chat.Input).Author)
+	asker := t.asker.Body.(chat.Input)
+	channel, _, _ := strings.Cut(cmp.Or(asker.ReplyTo, "api"), ":")
+	person, err := r.DB.Person(ctx, asker.Author)
 	if err != nil {
 		return nil, err
 	}
 	caller := tool.Caller{
 		Conversation: r.conversation,
 		Person:       person,
+		Channel:      channel,
 		Sources:      []chat.Ref{chat.EventRef(r.id, t.asker.Seq), chat.EventRef(r.id, t.last.seq)},
 		Exposed:      t.last.reply.Origin.IsOutside(),
 		Permits:      r.profile.Tools.Permits,

@@ -67,8 +67,8 @@ func (a *Agent) Cancel(ctx context.Context, scope chat.Scope, id string) error {
 }
 
 // Decide answers an approval as the scope's person.
-func (a *Agent) Decide(ctx context.Context, scope chat.Scope, approval string, verdict chat.Verdict) error {
-	id, err := a.DB.Decide(ctx, scope, approval, verdict)
+func (a *Agent) Decide(ctx context.Context, scope chat.Scope, d chat.Decision) error {
+	id, err := a.DB.Decide(ctx, scope, d)
 	if err == nil {
 		a.wake(id)
 	}

@@ -13,6 +13,7 @@ import (
 	"hearth/internal/feature/local"
 	"hearth/internal/feature/login"
 	"hearth/internal/feature/models"
+	"hearth/internal/feature/permissions"
 	"hearth/internal/feature/reach"
 	"hearth/internal/feature/usage"
 	"hearth/internal/host"
@@ -35,6 +36,7 @@ func (a *App) parts() []host.Part {
 		func(_ context.Context, h *host.Host) error { return importer.Install(h, a.Memory) },
 		func(ctx context.Context, h *host.Host) error { return facts.Install(ctx, h, a.Memory) },
 		func(_ context.Context, h *host.Host) error { return documents.Install(h, a.Memory) },
+		permissions.Install,
 		basics.Install,
 		commands.Install,
 		fetch.Install,

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"hearth/chat"
+	"hearth/internal/config"
 	"hearth/internal/store"
 	"hearth/tool"
 )
@@ -20,6 +21,7 @@ type Gate struct {
 	db     *store.DB
 	log    *slog.Logger
 	redact func(string) string
+	rules  *config.Section[Rules]
 
 	groups map[string]string
 	hooks  []Hook
@@ -29,9 +31,9 @@ type Gate struct {
 	byName map[string]tool.Tool
 }
 
-// New returns a gate with only find_tools and use_tool. redact takes secrets out of results.
-func New(db *store.DB, log *slog.Logger, redact func(string) string) *Gate {
-	g := &Gate{db: db, log: log, redact: redact, byName: map[string]tool.Tool{}, groups: map[string]string{}}
+// New returns a gate with only find_tools and use_tool.
+func New(db *store.DB, settings *config.Settings, log *slog.Logger) *Gate {
+	g := &Gate{db: db, log: log, redact: settings.Redact, rules: config.Declare(settings, "", Rules{}), byName: map[string]tool.Tool{}, groups: map[string]string{}}
 	_ = g.Add(g.finder(), user()) // the names are valid and free
 	return g
 }
@@ -73,8 +75,8 @@ func named(list []string, t tool.Info) bool {
 	return slices.Contains(list, t.Name) || (t.Group != "" && slices.Contains(list, t.Group))
 }
 
-// Permits reports whether the selection has the tool.
-func (s Selection) Permits(t tool.Info) bool { return s.Only == nil || named(s.Only, t) }
+// Permits reports whether the selection has the tool, and it can be used.
+func (s Selection) Permits(t tool.Info) bool { return !t.Hidden && (s.Only == nil || named(s.Only, t)) }
 
 // Offer returns the tools that go in each request, and a line for each group of the others.
 func (g *Gate) Offer(s Selection) (specs []chat.ToolSpec, groups []string) {
@@ -95,6 +97,9 @@ func (g *Gate) Offer(s Selection) (specs []chat.ToolSpec, groups []string) {
 	}
 	return specs, groups
 }
+
+// Rules returns the owner's rules, by name.
+func (g *Gate) Rules() map[string]Rule { return g.rules.Get().Rules }
 
 // Tools returns the whole catalogue.
 func (g *Gate) Tools() []tool.Tool {

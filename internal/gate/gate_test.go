@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hearth/chat"
+	"hearth/internal/config"
 	"hearth/internal/gate"
 	"hearth/internal/store/storetest"
 	"hearth/tool"
@@ -20,11 +21,16 @@ type args struct {
 }
 
 func newGate(t *testing.T, tools ...tool.Tool) *gate.Gate {
-	g := gate.New(storetest.SQLite(t), slog.New(slog.DiscardHandler), func(s string) string { return strings.ReplaceAll(s, "sk-123", "[secret]") })
+	settings, err := config.Open(t.TempDir(), func(string) string { return "sk-123456" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings.Secret("KEY")
+	g := gate.New(storetest.SQLite(t), settings, slog.New(slog.DiscardHandler))
 	act := &tool.Func[args]{
 		Name: "act", EffectOf: func(_ tool.Caller, a args) chat.Effect { return a.Effect },
 		Run: func(context.Context, tool.Caller, args) (tool.Result, error) {
-			return tool.Own("the key is sk-123"), nil
+			return tool.Own("the key is sk-123456"), nil
 		},
 	}
 	if err := g.Add(append(tools, act)...); err != nil {

@@ -54,6 +54,8 @@ type Checked struct {
 	timeout time.Duration
 	reason  string
 	outcome chat.Outcome // of a refusal
+	lacking []chat.Grant // with which it would not ask
+	offer   bool
 }
 
 // Skip refuses a call without a look at it, for a caller that only needs to end it.
@@ -90,64 +92,104 @@ func (g *Gate) Check(ctx context.Context, r Request) *Checked {
 		return c
 	}
 	c.outcome = chat.Denied
-	c.Ruling, c.reason = rule(r, c.Call, c.Action)
+	rules := g.rules.Get().match(r.Caller, t.Info())
+	if c.reason = c.refusal(rules); c.reason != "" {
+		return c
+	}
+	if c.Ruling = Run; r.Approval == nil {
+		c.reason = c.question(ctx, rules)
+	} else if r.Verdict != chat.Allow {
+		c.reason = r.Approval.Reason
+	}
+	if c.reason != "" {
+		c.Ruling = Ask
+	}
 	return c
 }
 
-// rule is the whole policy. Refusals come first, so a deny always wins.
-func rule(r Request, call chat.Call, a tool.Action) (Ruling, string) {
-	exec := r.Caller.Conversation.Options.Exec
+// refusal says why the call may not run, if so. Nothing overrides it.
+func (c *Checked) refusal(rules said) string {
+	r, asked := c.request, c.request.Approval
 	switch role := r.Caller.Person.Role; {
-	case role != chat.Owner && role != chat.Member:
-		return Refuse, "Guests have not been granted this tool."
-	case exec == chat.ExecDeny && a.Effect != chat.Read:
-		return Refuse, "The person has switched off tools that change anything in this conversation."
+	case rules["deny"] != "":
+		return fmt.Sprintf("The owner's rule %q forbids this. Don't try it another way.", rules["deny"])
+	case role != chat.Owner && role != chat.Member && rules["allow"] == "":
+		return "Guests have not been granted this tool."
+	case r.Caller.Conversation.Options.Exec == chat.ExecDeny && c.Action.Effect != chat.Read:
+		return "The person has switched off tools that change anything in this conversation."
 	case r.Verdict == chat.Deny:
-		return Refuse, "The person said no, so this did not run. Don't try it another way."
+		return "The person said no, so this did not run. Don't try it another way."
 	case r.Verdict == chat.Withdrawn:
-		return Refuse, "This did not run: the person sent a new message instead of approving it."
+		return "This did not run: the person sent a new message instead of approving it."
 	case r.Verdict == chat.Expired:
-		return Refuse, "This did not run: nobody approved it in time."
-	case r.Approval != nil && (r.Approval.Tool != call.Name || r.Approval.Arguments != call.Arguments || r.Approval.Effect != a.Effect):
-		return Refuse, "This did not run: it changed after the person was asked."
-	case r.Approval != nil && r.Verdict == chat.Allow:
-		return Run, ""
-	case r.Approval != nil:
-		return Ask, r.Approval.Reason
+		return "This did not run: nobody approved it in time."
+	case asked != nil && (asked.Tool != c.Call.Name || asked.Arguments != c.Call.Arguments || asked.About != c.Action.About || asked.Effect != c.Action.Effect):
+		return "This did not run: it changed after the person was asked."
 	}
+	return ""
+}
 
-	switch a.Effect {
-	case chat.Read:
-		return Run, ""
-	case chat.Local:
-	case chat.Outward:
-		if r.Caller.Exposed {
-			return Ask, "It sends text that the assistant wrote off this machine, after the assistant read text from outside."
-		}
-	case chat.Lasting:
-		if r.Caller.Exposed {
-			return Ask, "It saves something that is later obeyed or run, after the assistant read text from outside."
-		}
-	default:
-		return Ask, "It is dangerous, or cannot be undone."
-	}
+// question says why the call needs a person's yes, if it does.
+func (c *Checked) question(ctx context.Context, rules said) string {
+	r, a := c.request, c.Action
 	switch {
-	case !a.Repeatable && !a.Contained && slices.Contains(r.Doubtful, call.Name):
-		return Ask, "An earlier try was interrupted and may have worked, so this could do it twice."
-	case exec == chat.ExecAsk:
-		return Ask, "This conversation is set to ask before any change."
+	case rules["ask"] != "":
+		return fmt.Sprintf("The rule %q asks about it.", rules["ask"])
+	case a.Effect == chat.Read:
+		return ""
+	case !a.Repeatable && !a.Contained && slices.Contains(r.Doubtful, c.Call.Name):
+		return "An earlier try was interrupted and may have worked, so this could do it twice."
+	case r.Caller.Conversation.Options.Exec == chat.ExecAsk:
+		return "This conversation is set to ask before any change."
 	}
-	return Run, ""
+	risk := risk(a.Effect, r.Caller.Exposed)
+	if risk == "" || (rules["allow"] != "" && r.Caller.Person.Role != chat.Guest) || c.granted(ctx) {
+		return ""
+	}
+	return risk
+}
+
+// risk is the table of effects.
+func risk(effect chat.Effect, exposed bool) string {
+	switch {
+	case effect == chat.Local, !exposed && (effect == chat.Outward || effect == chat.Lasting):
+		return ""
+	case effect == chat.Outward:
+		return "It sends text that the assistant wrote off this machine, after the assistant read text from outside."
+	case effect == chat.Lasting:
+		return "It saves something that is later obeyed or run, after the assistant read text from outside."
+	}
+	return "It is dangerous, or cannot be undone."
+}
+
+// offerAfter is how many single approvals of one thing it takes for a standing grant to be offered.
+const offerAfter = 2
+
+// granted reports whether the person has all the action's grants, and notes those that they lack.
+func (c *Checked) granted(ctx context.Context) bool {
+	c.offer = true
+	for _, g := range c.Action.Grants {
+		standing, times, err := c.gate.db.GrantState(ctx, c.request.Caller.Person.ID, g)
+		if err != nil || !standing { // in doubt, ask
+			c.lacking, c.offer = append(c.lacking, g), c.offer && times >= offerAfter
+		}
+	}
+	return len(c.Action.Grants) > 0 && len(c.lacking) == 0
 }
 
 // Approval returns the question for a call whose ruling is Ask.
 func (c *Checked) Approval() chat.Approval {
-	approver, patience := c.request.Caller.Person.ID, 24*time.Hour
+	person := c.request.Caller.Person
+	approver, patience := person.ID, 24*time.Hour
 	if c.Action.Effect == chat.Grave {
-		approver, patience = chat.OwnerID, 10*time.Minute
+		patience = 10 * time.Minute
+	}
+	if c.Action.Effect == chat.Grave || person.Role == chat.Guest {
+		approver = chat.OwnerID
 	}
 	return chat.Approval{
-		ID: chat.NewID(), Call: c.Call.ID, Tool: c.Call.Name, Arguments: c.Call.Arguments, Effect: c.Action.Effect,
-		Reason: c.reason, Approver: approver, Expires: time.Now().Add(patience).UTC().Truncate(time.Second),
+		ID: chat.NewID(), Call: c.Call.ID, Tool: c.Call.Name, Arguments: c.Call.Arguments, About: c.Action.About, Effect: c.Action.Effect,
+		Reason: c.reason, Grants: c.lacking, Offer: c.offer && len(c.lacking) > 0,
+		Person: person.ID, Approver: approver, Expires: time.Now().Add(patience).UTC().Truncate(time.Second),
 	}
 }

@@ -35,7 +35,7 @@ func (c *Checked) Run(ctx context.Context) (chat.CallResult, *tool.Question) {
 	defer cancel()
 	out, err := c.await(limited)
 
-	result := chat.CallResult{Outcome: chat.Succeeded, Text: out.Text, Images: out.Images, Remote: out.Remote, Sources: out.Sources}
+	result := chat.CallResult{Outcome: chat.Succeeded, Text: out.Text, Images: out.Images, Files: out.Files, Remote: out.Remote, Sources: out.Sources}
 	result.Origin = chat.OriginOf(out.Origin.IsOutside() || len(out.Images) > 0)
 	switch {
 	case err == nil:

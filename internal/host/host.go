@@ -28,6 +28,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -39,6 +40,7 @@ import (
 	"hearth/internal/rest"
 	"hearth/internal/router"
 	"hearth/internal/store"
+	"hearth/internal/workspace"
 	"hearth/tool"
 )
 
@@ -56,6 +58,7 @@ type Host struct {
 	Gate     *gate.Gate
 	Agent    *agent.Agent
 	API      *rest.Server
+	Work     *workspace.Folders
 	// Hub is where models are downloaded from and kept.
 	Hub *download.Hub
 
@@ -86,7 +89,8 @@ func Open(ctx context.Context, home string, settings *config.Settings, log *slog
 	}
 	h.API = rest.New(settings, log)
 	h.Hub = download.NewHub(settings)
-	h.Gate = gate.New(h.DB, log, settings.Redact)
+	h.Gate = gate.New(h.DB, settings, log)
+	h.Work = workspace.New(h.DB, filepath.Join(home, "work"))
 	h.Agent = agent.New(agent.Config{DB: h.DB, Gate: h.Gate, Models: h.Models, Log: log, Home: home, Zone: h.Zone, Profile: h.profile})
 	h.Agent.AddAnswerer(h.runCommand)
 	h.Agent.AddStopper(h.stops)

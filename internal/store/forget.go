@@ -81,7 +81,7 @@ func (db *DB) DeleteConversation(ctx context.Context, scope chat.Scope, id strin
 			refs[i] = chat.EventRef(id, int64(i+1))
 		}
 		tx.announce(id, nil)
-		return refs, tx.Exec(ctx, "DELETE FROM conversations WHERE id = $1", id)
+		return append(refs, chat.Ref("conversation/"+id)), tx.Exec(ctx, "DELETE FROM conversations WHERE id = $1", id)
 	})
 }
 

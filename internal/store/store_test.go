@@ -132,7 +132,7 @@ func TestScopesHidePrivateData(t *testing.T) {
 			_, post := db.Post(ctx, scope, private, chat.Cancel{})
 			_, event := db.Event(ctx, scope, private, 1)
 			_, file := db.Blob(ctx, scope, blob)
-			_, decide := db.Decide(ctx, scope, "a", chat.Allow)
+			_, decide := db.Decide(ctx, scope, chat.Decision{Approval: "a", Verdict: chat.Allow})
 			for name, err := range map[string]error{
 				"get": get, "post": post, "event": event, "blob": file, "decide": decide, "delete": db.DeleteConversation(ctx, scope, private),
 				"watch": db.Watch(ctx, scope, private, 0, func(store.Update) bool { return false }),

@@ -13,6 +13,7 @@ import (
 // ApprovalAnswer is a person's answer to an approval.
 type ApprovalAnswer struct {
 	Decision chat.Verdict `json:"decision" enum:"allow,deny"`
+	Always   bool         `json:"always,omitempty" doc:"With allow: make the approval's grants stand."`
 }
 
 func (d door) approvalRoutes() {
@@ -25,7 +26,7 @@ func (d door) approvalRoutes() {
 			ID   string `path:"id"`
 			Body ApprovalAnswer
 		}) error {
-			return d.Agent.Decide(ctx, who.Scope(), in.ID, in.Body.Decision)
+			return d.Agent.Decide(ctx, who.Scope(), chat.Decision{Approval: in.ID, Verdict: in.Body.Decision, Always: in.Body.Always})
 		})
 	rest.Reply(d.API, rest.Route{Pattern: "GET /api/audit", ID: "listAudit", Summary: "What became of your tool calls, newest first"},
 		func(ctx context.Context, who rest.Identity, in *struct {

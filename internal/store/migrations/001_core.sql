@@ -48,6 +48,17 @@ CREATE TABLE approvals (
     expires      BIGINT NOT NULL
 );
 
+-- What people have allowed. The id is a digest, and the words are kept only once it stands.
+CREATE TABLE grants (
+    id       TEXT PRIMARY KEY,
+    person   TEXT NOT NULL REFERENCES people (id),
+    kind     TEXT NOT NULL,
+    value    TEXT NOT NULL,
+    standing BOOLEAN NOT NULL,
+    times    INTEGER NOT NULL,
+    created  BIGINT NOT NULL
+);
+
 -- How far each follower has read each log.
 CREATE TABLE cursors (
     conversation TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
