@@ -30,14 +30,20 @@ func (s *service) choices() []ModelChoice {
 	}
 	for i := range all {
 		c := &all[i]
-		c.Fits = c.Needs <= s.memory()
 		if path, err := s.path(*c); err == nil {
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				c.Downloaded, c.Size = true, info.Size()
 			}
 		}
 	}
-	return all
+	return fitted(all, s.memory())
+}
+
+func fitted(choices []ModelChoice, memory int64) []ModelChoice {
+	for i := range choices {
+		choices[i].Fits = choices[i].Needs <= memory
+	}
+	return choices
 }
 
 // best returns the last of choices that fits, or else the first.

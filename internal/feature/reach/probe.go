@@ -62,7 +62,7 @@ func (s *service) test(ctx context.Context) []host.Finding {
 	defer cancel()
 	at := s.API.Settings.Get()
 	switch acme := s.https.status(); {
-	case at.PublicURL == "":
+	case at.PublicURL == "" && acme.State != failed:
 		return []host.Finding{finding(host.Failure, "public_url is not set.", getHTTPS)}
 	case !s.serving.Load():
 		return []host.Finding{finding(host.Warning, "public_url was not tested, as Hearth is not serving.", "Start `hearth`, and run the doctor again.")}
