@@ -15,6 +15,8 @@ import (
 
 	"hearth/chat"
 	"hearth/internal/config"
+	"hearth/internal/office"
+	"hearth/internal/office/webpage"
 	"hearth/internal/picture"
 	"hearth/internal/store"
 )
@@ -26,6 +28,7 @@ const (
 	textKind kind = iota
 	pageKind
 	imageKind
+	documentKind
 )
 
 // classify returns the kind of a body and the Content-Type to decode it by, or
@@ -50,22 +53,27 @@ func classify(contentType string, body *bufio.Reader) (kind, string, error) {
 		return textKind, "text/plain; charset=" + cmp.Or(params["charset"], "utf-8"), nil
 	case family == "image":
 		return imageKind, contentType, nil
+	case syntax == "pdf", syntax == "zip", name == "msword", strings.HasPrefix(name, "vnd.ms-"), strings.HasPrefix(name, "vnd.openxmlformats-"):
+		return documentKind, contentType, nil
 	}
 	what := "a kind of file"
-	switch {
-	case name == "pdf":
-		what = "a PDF"
-	case family == "audio", family == "video":
+	if family == "audio" || family == "video" {
 		what = "a recording"
 	}
-	return 0, "", chat.Problemf(chat.ErrInvalid, "The address holds %s, which web_fetch cannot read. Look for a web page, text or image instead.", what)
+	return 0, "", chat.Problemf(chat.ErrInvalid, "The address holds %s, which web_fetch cannot read. Look for a web page, document or image instead.", what)
 }
 
-// read returns a page as Markdown, and any other text as it is.
+// read returns a page or a document as Markdown, and any other text as it is.
 func (f *fetcher) read(ctx context.Context, d download) (string, error) {
 	const empty = "The address holds no text. It may need JavaScript or a login; try another source."
 	if len(d.data) == 0 {
 		return empty, nil
+	}
+	if d.kind == documentKind {
+		if d.cutAt > 0 {
+			return "", tooLarge(d.cutAt)
+		}
+		return office.Text(ctx, d.address.Path, d.data)
 	}
 	decoded, err := charset.NewReader(bytes.NewReader(d.data), d.contentType)
 	if err != nil {
@@ -75,31 +83,31 @@ func (f *fetcher) read(ctx context.Context, d download) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	p := page{text: strings.TrimPrefix(string(data), "\uFEFF")}
+	p := webpage.Page{Text: strings.TrimPrefix(string(data), "\uFEFF")}
 	if d.kind == pageKind {
 		if err := f.converting.Acquire(ctx, 1); err != nil {
 			return "", err
 		}
 		defer f.converting.Release(1)
-		if p, err = convert(p.text, d.address); err != nil {
+		if p, err = webpage.Convert(p.Text, d.address); err != nil {
 			return "", err
 		}
 	}
 	var head string // notes go here, where the model sees them without paging to the end
-	if p.title != "" {
-		head = "# " + p.title + "\n\n"
+	if p.Title != "" {
+		head = "# " + p.Title + "\n\n"
 	}
-	if p.cut {
+	if p.Cut {
 		head += "[This is only the start: the page has too many elements to read whole.]\n\n"
 	} else if d.cutAt > 0 {
 		head += fmt.Sprintf("[This is only the start: the rest is past the %s of the setting fetch.limit.]\n\n", d.cutAt)
 	}
-	return head + cmp.Or(p.text, empty), nil
+	return head + cmp.Or(p.Text, empty), nil
 }
 
 func (f *fetcher) keepImage(ctx context.Context, scope chat.Scope, d download) ([]chat.Attachment, error) {
 	if d.cutAt > 0 {
-		return nil, imageTooLarge(d.cutAt)
+		return nil, tooLarge(d.cutAt)
 	}
 	img, err := picture.Fit(d.data)
 	if err != nil {
@@ -112,6 +120,6 @@ func (f *fetcher) keepImage(ctx context.Context, scope chat.Scope, d download) (
 	return []chat.Attachment{{Blob: id}}, nil
 }
 
-func imageTooLarge(limit config.Size) error {
-	return chat.Problemf(chat.ErrTooLarge, "The image is larger than the %s of the setting fetch.limit. Look for a smaller one.", limit)
+func tooLarge(limit config.Size) error {
+	return chat.Problemf(chat.ErrTooLarge, "The file is larger than the %s of the setting fetch.limit. Look for a smaller one.", limit)
 }

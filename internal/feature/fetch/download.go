@@ -61,8 +61,8 @@ func (f *fetcher) download(ctx context.Context, address *url.URL) (download, err
 		return download{}, err
 	}
 	limit := f.settings.Get().Limit
-	if d.kind == imageKind && resp.ContentLength > int64(limit) {
-		return download{}, imageTooLarge(limit)
+	if (d.kind == imageKind || d.kind == documentKind) && resp.ContentLength > int64(limit) {
+		return download{}, tooLarge(limit)
 	}
 	if d.data, err = io.ReadAll(io.LimitReader(body, int64(limit)+1)); err != nil {
 		return download{}, networkProblem(err)

@@ -67,7 +67,7 @@ func newTool(section *config.Section[settings], db *store.DB) tool.Tool {
 	}
 	return &tool.Func[arguments]{
 		Name:        "web_fetch",
-		Description: "Read a web page, text file or image.",
+		Description: "Read a web page, document or image.",
 		Timeout:     2 * downloadTime,
 		EffectOf:    effect,
 		Run:         f.run,

@@ -1,6 +1,9 @@
-package fetch
+// Package webpage turns HTML into the Markdown that a model reads, in time and
+// space that stay in proportion to the page.
+package webpage
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 
@@ -20,24 +23,29 @@ import (
 // articleNodes is the size past which a page is a manual or a listing, and not worth searching for an article.
 const articleNodes = 10_000
 
-// page is a download as the model reads it.
-type page struct {
-	title, text string
-	cut         bool
+// Page is HTML as the model reads it.
+type Page struct {
+	Title, Text string
+	// Cut says that Text is only the start, as the page has too many elements.
+	Cut bool
 }
 
-// convert turns HTML into Markdown whose links are absolute.
-func convert(source string, address *url.URL) (page, error) {
+// Convert turns HTML into Markdown whose links are absolute. Of a page with an
+// address it keeps the part worth reading; of a file, whose address is nil, everything.
+func Convert(source string, address *url.URL) (Page, error) {
 	source, cut := bound(source)
 	doc, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
 	if err != nil {
-		return page{}, chat.Problemf(chat.ErrTooLarge, "The page is nested too deeply to read. Try another source.")
+		return Page{}, chat.Problemf(chat.ErrTooLarge, "The page is nested too deeply to read. Try another source.")
 	}
-	p := page{cut: cut}
+	p := Page{Cut: cut}
 	if title := first(doc, atom.Title); title != nil {
-		p.title = strings.Join(strings.Fields(dom.CollectText(title)), " ")
+		p.Title = strings.Join(strings.Fields(dom.CollectText(title)), " ")
 	}
-	newCleaner(doc, address).clean(doc, 0)
+	newCleaner(doc, cmp.Or(address, &url.URL{})).clean(doc, 0)
+	if address != nil {
+		doc = content(doc)
+	}
 
 	markdown, err := converter.NewConverter(
 		converter.WithEscapeMode(converter.EscapeModeDisabled), // a backslash would spoil an address in the text
@@ -49,8 +57,8 @@ func convert(source string, address *url.URL) (page, error) {
 				table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal),
 				table.WithNewlineBehavior(table.NewlineBehaviorPreserve),
 				table.WithHeaderPromotion(true)),
-		)).ConvertNode(content(doc))
-	p.text = strings.TrimPrefix(string(markdown), "# "+p.title+"\n\n")
+		)).ConvertNode(doc)
+	p.Text = strings.TrimPrefix(string(markdown), "# "+p.Title+"\n\n")
 	return p, err
 }
 

@@ -1,0 +1,123 @@
+package office
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime/debug"
+	"runtime/metrics"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"hearth/chat"
+)
+
+const (
+	maxTime   = 30 * time.Second
+	maxMemory = 768 << 20
+	// maxText is where a reader stops. The rest of a document is left out, with cutNote.
+	maxText = 8 << 20
+	cutNote = "[This is only the start: the document is too long to read whole.]\n\n"
+
+	// childMarker is the environment variable that makes this program a parser of the format that it names.
+	childMarker = "HEARTH_PARSE_DOCUMENT"
+)
+
+// How a child ends, other than well or by a crash. With the first two it prints a problem's text.
+const (
+	exitInvalid = 10 + iota
+	exitTooLarge
+	exitLimit
+)
+
+// children is one for the process, as the memory that it guards is.
+var children = semaphore.NewWeighted(2)
+
+// The check is in init so that any program that links this package, a test or
+// a user of the library, can be its own parser.
+func init() {
+	if f := os.Getenv(childMarker); f != "" {
+		os.Exit(runChild(format(f)))
+	}
+}
+
+func runChild(f format) int {
+	out := os.Stdout
+	os.Stdout = os.Stderr // libraries print remarks
+	debug.SetMaxStack(64 << 20)
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(maxMemory / 2)
+	go watchLimits()
+
+	data, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return 1
+	}
+	text, err := parse(f, data)
+	status := 0
+	if problem, ok := errors.AsType[*chat.Problem](err); ok {
+		if text, status = problem.Text, exitInvalid; errors.Is(err, chat.ErrTooLarge) {
+			status = exitTooLarge
+		}
+	} else if err != nil {
+		return 1
+	}
+	if len(text) > maxText {
+		text = cutNote + strings.TrimPrefix(text[:maxText], cutNote)
+	}
+	if _, err := out.WriteString(strings.ToValidUTF8(text, "")); err != nil {
+		return 1
+	}
+	return status
+}
+
+// watchLimits ends the child when it has taken too much, even if its parent is gone.
+func watchLimits() {
+	used := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	for end := time.Now().Add(maxTime); time.Now().Before(end); time.Sleep(10 * time.Millisecond) {
+		if metrics.Read(used); used[0].Value.Uint64() > maxMemory {
+			break
+		}
+	}
+	os.Exit(exitLimit)
+}
+
+func parseInChild(ctx context.Context, f format, data []byte) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if err := children.Acquire(ctx, 1); err != nil {
+		return "", err
+	}
+	defer children.Release(1)
+	limited, cancel := context.WithTimeout(ctx, maxTime+time.Second)
+	defer cancel()
+
+	var out strings.Builder
+	child := exec.CommandContext(limited, self)
+	child.Env = []string{childMarker + "=" + string(f)} // and no secret
+	child.Stdin, child.Stdout = bytes.NewReader(data), &out
+	err = child.Run()
+	switch status := child.ProcessState.ExitCode(); {
+	case err == nil:
+		return out.String(), nil
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case child.ProcessState == nil:
+		return "", fmt.Errorf("start the document reader: %w", err)
+	case status == exitInvalid:
+		return "", invalid(out.String())
+	case status == exitTooLarge:
+		return "", &chat.Problem{Kind: chat.ErrTooLarge, Text: out.String()}
+	case status == exitLimit || limited.Err() != nil:
+		return "", chat.Problemf(chat.ErrTooLarge, "The file takes more than %s or %d MiB of memory to read. Split it into smaller ones.", maxTime, maxMemory>>20)
+	}
+	return "", damaged()
+}
