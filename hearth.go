@@ -8,11 +8,11 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"hearth/chat"
 	"hearth/internal/app"
 	"hearth/internal/host"
-	"hearth/internal/store"
 	"hearth/model"
 	"hearth/tool"
 )
@@ -35,6 +35,7 @@ type Assistant struct {
 	approve func(context.Context, chat.Approval) bool
 	stop    context.CancelFunc
 	running sync.WaitGroup
+	closed  atomic.Bool
 }
 
 // Open opens the assistant with the given tools, and resumes the work that its
@@ -60,6 +61,7 @@ func Open(ctx context.Context, o Options, tools ...tool.Tool) (*Assistant, error
 
 // Close stops the assistant. A turn in progress goes on when it is next opened.
 func (a *Assistant) Close() error {
+	a.closed.Store(true)
 	a.stop()
 	a.running.Wait()
 	return a.app.Close()
@@ -103,18 +105,10 @@ func (c Conversation) Ask(ctx context.Context, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	answer := chat.Answer{Input: seq}
-	var undecided error
-	err = c.a.app.DB.Watch(ctx, owner(), c.ID, seq, func(u store.Update) bool {
-		if approval, ok := u.Event.Body.(chat.Approval); ok {
-			undecided = c.a.decide(ctx, approval)
-		}
-		if u.Delta != nil && u.Delta.Kind == chat.TroubleDelta {
-			undecided = errors.New(u.Delta.Text)
-		}
-		return undecided == nil && (!answer.Add(u.Event) || answer.For == chat.ForApproval)
-	})
-	switch err = errors.Join(err, undecided); {
+	answer, err := agent.Await(ctx, owner(), c.ID, seq, func(a chat.Approval) error { return c.a.decide(ctx, a) })
+	switch {
+	case c.a.closed.Load():
+		return "", errors.New("the assistant was closed; the turn goes on when it is next opened")
 	case err != nil:
 	case answer.Error != "":
 		err = errors.New(answer.Error)

@@ -55,9 +55,11 @@ type Decision struct {
 	By       string  `json:"by,omitempty"`
 }
 
-// Rewind takes back the events from number To up to itself.
+// Rewind takes back the events from number To up to itself, and the inputs from
+// number Input. The two differ if that input arrived during an earlier one's work, which stands.
 type Rewind struct {
-	To int64 `json:"to"`
+	To    int64 `json:"to"`
+	Input int64 `json:"input"`
 }
 
 // Forget tells readers of the log that earlier events were blanked.

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,11 +15,15 @@ import (
 func decode(schema *jsonschema.Resolved, arguments string, target any) error {
 	var value any = map[string]any{}
 	if strings.TrimSpace(arguments) != "" {
-		if err := json.Unmarshal([]byte(arguments), &value); err != nil {
+		var err error
+		if value, err = parse(arguments); err != nil {
 			return fmt.Errorf("they are not valid JSON (%w)", err)
 		}
 	}
 	value = mend(schema.Schema(), value)
+	if fields, ok := value.(map[string]any); ok && respell(reflect.TypeOf(target).Elem(), fields) {
+		value = mend(schema.Schema(), fields)
+	}
 	if err := schema.Validate(value); err != nil {
 		return errors.New(strings.TrimPrefix(err.Error(), "validating root: "))
 	}
@@ -29,6 +32,54 @@ func decode(schema *jsonschema.Resolved, arguments string, target any) error {
 		return err
 	}
 	return json.Unmarshal(data, target)
+}
+
+// parse reads JSON, with whole numbers as int64: a float64 would change a long id.
+func parse(text string) (value any, err error) {
+	var raw json.RawMessage
+	if err := json.Unmarshal([]byte(text), &raw); err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	err = decoder.Decode(&value)
+	return exact(value), err
+}
+
+func exact(value any) any {
+	switch v := value.(type) {
+	case json.Number:
+		if n, err := v.Int64(); err == nil {
+			return n
+		}
+		f, _ := v.Float64() // too large a number is infinite, which cannot be encoded again
+		return f
+	case []any:
+		for i := range v {
+			v[i] = exact(v[i])
+		}
+	case map[string]any:
+		for name := range v {
+			v[name] = exact(v[name])
+		}
+	}
+	return value
+}
+
+// respell moves arguments from the names in a field's `also` tag to its own, and
+// reports whether it moved any. One that is given twice is left to be refused.
+func respell(arguments reflect.Type, fields map[string]any) (moved bool) {
+	for _, field := range reflect.VisibleFields(arguments) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		for other := range strings.SplitSeq(field.Tag.Get("also"), ",") {
+			_, taken := fields[name]
+			if value, given := fields[other]; given && other != "" && !taken {
+				fields[name], moved = value, true
+				delete(fields, other)
+			}
+		}
+	}
+	return moved
 }
 
 // mend brings value nearer to the schema: an empty optional argument is unset,
@@ -42,8 +93,7 @@ func mend(s *jsonschema.Schema, value any) any {
 		value = list[0]
 	}
 	if text, ok := value.(string); ok && s.Type != "string" {
-		var inner any
-		if json.Unmarshal([]byte(text), &inner) == nil {
+		if inner, err := parse(text); err == nil {
 			if _, isList := inner.([]any); isList || s.Type != "array" {
 				value = inner
 			}
@@ -51,8 +101,8 @@ func mend(s *jsonschema.Schema, value any) any {
 	}
 	switch s.Type {
 	case "string":
-		if number, ok := value.(float64); ok && number == math.Trunc(number) && math.Abs(number) < 1<<53 {
-			return strconv.FormatInt(int64(number), 10)
+		if number, ok := value.(int64); ok {
+			return strconv.FormatInt(number, 10)
 		}
 	case "array":
 		list, ok := value.([]any)

@@ -12,7 +12,7 @@ import (
 
 type lampArgs struct {
 	Name  string   `json:"name" jsonschema:"Which lamp."`
-	Level int      `json:"level,omitempty"`
+	Level int      `json:"level,omitempty" also:"brightness,pct"`
 	Rooms []string `json:"rooms,omitempty"`
 }
 
@@ -32,9 +32,11 @@ func TestSchemaComesFromTheStruct(t *testing.T) {
 
 func TestSlipsAreForgiven(t *testing.T) {
 	for arguments, want := range map[string]string{
-		`{"name":["Desk"]}`:                       "{Desk 0 []}",
-		`{"name":"Desk","level":"","rooms":null}`: "{Desk 0 []}",
-		`{"name":"Desk","level":0,"rooms":""}`:    "{Desk 0 []}",
+		`{"name":["Desk"]}`:                        "{Desk 0 []}",
+		`{"name":"Desk","level":"","rooms":null}`:  "{Desk 0 []}",
+		`{"name":"Desk","level":0,"rooms":""}`:     "{Desk 0 []}",
+		`{"name":"a","level":1234567890123456789}`: "{a 1234567890123456789 []}",
+		`{"name":"Desk","pct":"40"}`:              "{Desk 40 []}",
 		`{"name":7}`:                              "{7 0 []}",
 		`{"name":"42","level":"40"}`:              "{42 40 []}",
 		`{"name":"Desk","rooms":"101"}`:           "{Desk 0 [101]}",

@@ -1,7 +1,8 @@
 // Package tool turns typed Go functions into tools that a model can call.
 //
 // The argument struct gives the schema: `json` tags name the arguments,
-// omitempty makes one optional, and a `jsonschema` tag describes it.
+// omitempty makes one optional, and a `jsonschema` tag describes it. An `also`
+// tag lists other names that models use for it, which cost nothing in the schema.
 package tool
 
 import (

@@ -165,7 +165,9 @@ func (a *Agent) notice(id string, events []chat.Event) {
 	if stop && r.interrupt != nil {
 		r.interrupt()
 	}
-	if drop && !r.busy {
+	if drop && r.busy {
+		r.woken = true // so that it reads the log once more, and comes to rest
+	} else if drop {
 		delete(a.runners, id)
 	}
 }

@@ -40,7 +40,7 @@ func (r *runner) runCalls(ctx context.Context) error {
 		case r.state.turn.circling(c.Call):
 			bodies = append(bodies, k.Unrun(ctx, chat.Denied, repeatText))
 		case k.Ruling == gate.Refuse:
-			bodies = append(bodies, k.Refused(ctx))
+			bodies = append(append(bodies, c.withdrawal()...), k.Refused(ctx))
 		case k.Ruling == gate.Ask && c.approval == nil:
 			bodies = append(bodies, k.Approval())
 		case k.Ruling == gate.Ask:
@@ -48,7 +48,8 @@ func (r *runner) runCalls(ctx context.Context) error {
 				until = c.approval.Expires
 			}
 		case len(ready) < parallelCalls:
-			if ready = append(ready, k); !c.started {
+			ready = append(ready, k)
+			if !c.started {
 				bodies = append(bodies, chat.CallStarted{Call: c.ID, Tool: k.Call.Name, Arguments: k.Call.Arguments, Effect: k.Action.Effect})
 			}
 		}
@@ -72,12 +73,20 @@ func (r *runner) lapsedApprovals() (decisions []chat.Body) {
 		switch {
 		case c.approval == nil || c.verdict != "":
 		case spoke:
-			decisions = append(decisions, chat.Decision{Approval: c.approval.ID, Verdict: chat.Withdrawn})
+			decisions = append(decisions, c.withdrawal()...)
 		case !time.Now().Before(c.approval.Expires):
 			decisions = append(decisions, chat.Decision{Approval: c.approval.ID, Verdict: chat.Expired})
 		}
 	}
 	return decisions
+}
+
+// withdrawal returns the event that ends the call's approval, if one is waiting.
+func (c *call) withdrawal() []chat.Body {
+	if c.approval == nil || c.verdict != "" {
+		return nil
+	}
+	return []chat.Body{chat.Decision{Approval: c.approval.ID, Verdict: chat.Withdrawn}}
 }
 
 // check puts calls of the turn's newest reply to the gate.
@@ -103,7 +112,7 @@ func (r *runner) check(ctx context.Context, calls []*call, send func(chat.Delta)
 	for i, c := range calls {
 		caller.CallID = c.ID
 		caller.Output = func(text string) { send(chat.Delta{Kind: chat.ToolDelta, Text: text, Call: c.ID}) }
-		checks[i] = r.Gate.Check(ctx, gate.Request{Caller: caller, Call: c.Call, Doubtful: t.doubtful, Approval: c.approval, Verdict: c.verdict})
+		checks[i] = r.Gate.Check(ctx, gate.Request{Caller: caller, Call: c.Call, Doubtful: r.state.doubtful, Approval: c.approval, Verdict: c.verdict})
 	}
 	return checks, nil
 }
@@ -144,9 +153,8 @@ func (r *runner) abandon(ctx context.Context, end chat.End) error {
 		request := gate.Request{Call: c.Call, Verdict: c.verdict, Caller: tool.Caller{
 			Conversation: r.conversation, Person: chat.Person{ID: r.state.turn.asker.Body.(chat.Input).Author},
 		}}
-		if c.approval != nil && c.verdict == "" {
-			request.Verdict = chat.Withdrawn
-			bodies = append(bodies, chat.Decision{Approval: c.approval.ID, Verdict: chat.Withdrawn})
+		if withdrawal := c.withdrawal(); withdrawal != nil {
+			request.Verdict, bodies = chat.Withdrawn, append(bodies, withdrawal...)
 		}
 		if c.started {
 			bodies = append(bodies, r.Gate.Skip(request).Unrun(ctx, chat.Interrupted, gate.Unknown))

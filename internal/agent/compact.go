@@ -41,7 +41,7 @@ func (r *runner) compactionDue(segment chat.Segment) reason {
 	switch {
 	case r.corrected(r.fixed(segment)+tokens) > r.room().prompt:
 		return full
-	case quiet > 0 && s.turn == nil && len(s.history) > 0 && s.pending[0].Time.Sub(s.active) > quiet && s.compaction.Sealed < s.history[len(s.history)-1].seq:
+	case quiet > 0 && s.settled() && len(s.history) > 0 && s.pending[0].Time.Sub(s.active) > quiet && s.compaction.Sealed < s.history[len(s.history)-1].seq:
 		return cold
 	}
 	return notDue
@@ -58,7 +58,7 @@ func (r *runner) compact(ctx context.Context, segment chat.Segment, why reason) 
 	next := s.compaction
 	entries := slices.DeleteFunc(slices.Clone(s.history), func(n *entry) bool { return n.seq <= next.Through })
 	for _, n := range entries {
-		if s.turn == nil || n.start < s.turn.start {
+		if s.turn == nil || n.start < s.turn.start || (s.settled() && why != full) {
 			next.Sealed = n.seq
 		}
 	}

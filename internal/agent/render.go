@@ -151,7 +151,7 @@ func (p *painter) images(m *message, seq int64, files []chat.Attachment) string 
 
 func (p *painter) reply(n *entry) {
 	outside := n.reply.Origin.IsOutside()
-	if outside && p.sealed {
+	if (outside && p.sealed) || p.withheld[n.seq] {
 		p.sealedReply(n)
 		return
 	}
@@ -178,11 +178,11 @@ func (p *painter) reply(n *entry) {
 	p.out.messages, p.out.exposed = append([]message{m}, results...), p.out.exposed || (outside && said)
 }
 
-// sealedReply leaves handles for a reply that was written after reading outside text, and for its results.
+// sealedReply leaves handles for a reply that is withheld or was written after reading outside text, and for its results.
 func (p *painter) sealedReply(n *entry) {
 	var lines []string
 	if n.reply.Blocks.Text() != "" {
-		lines = append(lines, handle("A reply that drew on outside text", n.seq, 0))
+		lines = append(lines, handle("An earlier reply", n.seq, 0))
 	}
 	for _, c := range n.calls {
 		if c.result != nil && c.result.Outcome == chat.Succeeded { // so the tool exists, and its name is ours

@@ -113,13 +113,14 @@ func (r *runner) step(ctx context.Context) error {
 // next is the whole of a turn's control flow.
 func (r *runner) next() func(context.Context) error {
 	s := r.state
+	unscreened, found := r.unscreened()
 	switch {
-	case s.cancel > 0:
-		return r.stop
 	case r.conversation.Interruptions >= maxInterruptions:
 		return r.setAside
-	case len(s.pending) > 0 && s.pending[len(s.pending)-1].Seq > r.screened:
-		return r.screen
+	case found && (s.cancel == 0 || unscreened.Seq < s.cancel):
+		return func(ctx context.Context) error { return r.screen(ctx, unscreened) }
+	case s.cancel > 0:
+		return r.stop
 	case len(s.open()) > 0:
 		return r.runCalls
 	case len(s.pending) > 0:
@@ -166,7 +167,8 @@ func (r *runner) catchUp(ctx context.Context, fresh []chat.Event) (err error) {
 	for _, e := range fresh {
 		r.state.apply(e)
 	}
-	if r.seen.Store(r.state.head); r.state.cancel > 0 {
+	r.seen.Store(r.state.head)
+	if r.state.cancel > 0 {
 		r.interrupt()
 	}
 	return nil
@@ -192,7 +194,8 @@ func (r *runner) commit(ctx context.Context, rest bool, bodies []chat.Body) erro
 	lease := store.Lease{Conversation: r.id, Epoch: r.conversation.Epoch, Seen: r.state.head}
 	events, err := r.DB.Append(ctx, lease, rest, bodies...)
 	for errors.Is(err, chat.ErrDiskFull) {
-		if r.trouble(err.Error()); !store.Sleep(r.life, time.Second) {
+		r.trouble(err.Error())
+		if !store.Sleep(r.life, time.Second) {
 			return err
 		}
 		events, err = r.DB.Append(ctx, lease, rest, bodies...)
@@ -213,7 +216,8 @@ func (r *runner) rest(ctx context.Context) error { return r.commit(ctx, true, ni
 // pause announces, once, that the turn waits.
 func (r *runner) pause(ctx context.Context, w chat.Wait) error {
 	s := r.state
-	if w.Through = s.turn.through; w.For == chat.ForApproval && len(s.pending) > 0 {
+	w.Through = s.turn.through
+	if w.For == chat.ForApproval && len(s.pending) > 0 {
 		w.Through = s.pending[len(s.pending)-1].Seq // other people's inputs wait with it
 	}
 	if old := s.turn.wait; old != nil && w.For != chat.ForRetry && old.For == w.For && old.Through == w.Through {
@@ -240,21 +244,33 @@ func (r *runner) setAside(ctx context.Context) error {
 		"This was interrupted %d times with no progress, so it was set aside. Hearth's log may say why. Send it again to retry.", maxInterruptions)})
 }
 
-// screen offers the oldest input that is new to them to the answerers.
-func (r *runner) screen(ctx context.Context) error {
-	e := r.state.pending[slices.IndexFunc(r.state.pending, func(e chat.Event) bool { return e.Seq > r.screened })]
+// unscreened returns the oldest waiting input that the answerers have not seen.
+func (r *runner) unscreened() (chat.Event, bool) {
+	for _, e := range r.state.pending {
+		if e.Seq > r.screened {
+			return e, true
+		}
+	}
+	return chat.Event{}, false
+}
+
+// screen offers an input to the answerers.
+func (r *runner) screen(ctx context.Context, e chat.Event) error {
 	if !e.Body.(chat.Input).Origin.IsOutside() {
 		for _, answer := range r.answerers {
 			say, err := answer(ctx, r.occasion([]chat.Event{e}))
 			if _, written := errors.AsType[*chat.Problem](err); written || model.ClassOf(err) != "" {
 				say = &chat.Say{Text: err.Error(), Origin: chat.Own, Aside: true}
+			} else if err != nil && ctx.Err() != nil && r.life.Err() == nil {
+				break // a cancel cut it short, and ends this input too
 			} else if err != nil {
 				return err
 			}
 			if say == nil {
 				continue
 			}
-			if say.Input = e.Seq; r.state.turn != nil || r.state.pending[0].Seq != e.Seq {
+			say.Input = e.Seq
+			if r.state.turn != nil || r.state.pending[0].Seq != e.Seq {
 				return r.append(ctx, *say)
 			}
 			return r.finish(ctx, chat.End{Through: e.Seq, Status: chat.Done}, *say)

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -45,7 +46,10 @@ func (a *Agent) check(ctx context.Context, scope chat.Scope, in chat.Input) erro
 // it again as the scope's person, with a new text if one is given.
 func (a *Agent) Redo(ctx context.Context, scope chat.Scope, id string, seq int64, text string) (int64, error) {
 	e, err := a.DB.Rewind(ctx, scope, id, seq, func(in chat.Input) (chat.Input, error) {
-		again := chat.Input{Text: in.Text, Attachments: in.Attachments, Author: scope.Person, Origin: in.Origin}
+		if in.Author != scope.Person {
+			return in, chat.Problemf(chat.ErrForbidden, "You can edit or retry only your own messages.")
+		}
+		again := chat.Input{Text: in.Text, Attachments: in.Attachments, Author: in.Author, Origin: in.Origin}
 		if text != "" {
 			again.Text = text
 		}
@@ -75,17 +79,31 @@ func (a *Agent) Decide(ctx context.Context, scope chat.Scope, d chat.Decision) e
 	return err
 }
 
-// Await returns when the turn that has the input with number seq stops.
-func (a *Agent) Await(ctx context.Context, scope chat.Scope, id string, seq int64) (chat.Answer, error) {
-	answer := chat.Answer{Input: seq}
+// Await returns when the turn that has the input with number seq stops. If
+// approve is not nil, it is given each approval, and the turn is followed past them.
+func (a *Agent) Await(ctx context.Context, scope chat.Scope, id string, seq int64, approve func(chat.Approval) error) (chat.Answer, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(a.life, cancel)()
+	answer, stopped := chat.Answer{Input: seq}, false
+	var undecided error
 	err := a.DB.Watch(ctx, scope, id, seq, func(u store.Update) bool {
-		if u.Delta == nil {
-			return !answer.Add(u.Event) || (u.Behind && answer.Status == chat.Waiting)
+		switch b := u.Event.Body.(type) {
+		case nil:
+			if u.Delta.Kind == chat.TroubleDelta {
+				answer.Status, answer.Error, stopped = chat.Waiting, u.Delta.Text, true
+			}
+		case chat.Approval:
+			if approve != nil {
+				undecided = approve(b)
+			}
+		case chat.Input, chat.Say, chat.Forget: // these need not end a wait
+			stopped = answer.Add(u.Event) || stopped
+		default:
+			stopped = answer.Add(u.Event) && (approve == nil || answer.For != chat.ForApproval)
 		}
-		if u.Delta.Kind == chat.TroubleDelta {
-			answer.Status, answer.Error = chat.Waiting, u.Delta.Text
-		}
-		return u.Delta.Kind != chat.TroubleDelta
+		mayBeOver := u.Behind && answer.Status == chat.Waiting // a repeated key, and an old wait
+		return undecided == nil && (!stopped || mayBeOver)
 	})
-	return answer, err
+	return answer, errors.Join(err, undecided)
 }

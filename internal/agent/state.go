@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -23,6 +24,7 @@ type state struct {
 	compaction chat.Compaction
 	withheld   map[int64]bool
 	extras     int64
+	doubtful   []string // tools with an interrupted call, and no approved one since
 	callIDs    map[string]bool
 	lastReply  chat.Reply // the newest with usage, by which estimates are corrected
 	accepted   int64      // the newest reply: a provider took everything before it
@@ -63,11 +65,10 @@ type turn struct {
 	last    *entry     // the newest reply
 	held    []*entry   // said with no model meanwhile; the model sees it with the next intake
 
-	asked    bool       // a question waits for the next input
-	wait     *chat.Wait // the pause that was announced, if nothing has happened since
-	failing  time.Time  // since when model calls fail
-	retries  int
-	doubtful []string // tools with an interrupted call
+	asked   bool       // a question waits for the next input
+	wait    *chat.Wait // the pause that was announced, if nothing has happened since
+	failing time.Time  // since when model calls fail
+	retries int
 	repeats
 }
 
@@ -97,13 +98,7 @@ func (s *state) apply(e chat.Event) {
 	case chat.Approval, chat.Decision, chat.CallStarted, chat.CallResult:
 		s.applyToCall(e)
 	case chat.Wait:
-		if t := s.turn; t != nil {
-			if t.wait = &b; b.For == chat.ForRetry {
-				if t.retries++; t.failing.IsZero() {
-					t.failing = e.Time
-				}
-			}
-		}
+		s.applyWait(e, b)
 	case chat.End:
 		s.applyEnd(e, b)
 	case chat.Cancel:
@@ -156,7 +151,7 @@ func (s *state) applyIntake(e chat.Event, b chat.Intake) {
 		}
 		s.release(e)
 		t := s.turn
-		*t = turn{start: t.start, through: b.Through, asker: inputs[len(inputs)-1], doubtful: t.doubtful}
+		*t = turn{start: t.start, through: b.Through, asker: inputs[len(inputs)-1]}
 	}
 	if s.turn != nil {
 		s.add(e, &entry{inputs: inputs, intake: b})
@@ -180,7 +175,8 @@ func (s *state) applyReply(e chat.Event, b chat.Reply) {
 		}
 		n.calls, s.callIDs[shown] = append(n.calls, &call{Call: c, shownID: shown}), true
 	}
-	if s.accepted = e.Seq; b.Usage.Prompt() > 0 {
+	s.accepted = e.Seq
+	if b.Usage.Prompt() > 0 {
 		s.lastReply = b
 	}
 	if t := s.turn; t != nil {
@@ -234,7 +230,9 @@ func (s *state) applyToCall(e chat.Event) {
 				c.result, c.seq, s.turn.wait = &b, e.Seq, nil
 				s.turn.record(c.Call, b)
 				if b.Outcome == chat.Interrupted {
-					s.turn.doubtful = append(s.turn.doubtful, b.Tool)
+					s.doubtful = append(s.doubtful, b.Tool)
+				} else if c.verdict == chat.Allow {
+					s.doubtful = slices.DeleteFunc(s.doubtful, func(name string) bool { return name == b.Tool })
 				}
 			}
 		}
@@ -249,6 +247,21 @@ func (s *state) open() []*call {
 	return slices.DeleteFunc(slices.Clone(s.turn.last.calls), func(c *call) bool { return c.result != nil })
 }
 
+func (s *state) applyWait(e chat.Event, b chat.Wait) {
+	t := s.turn
+	if t == nil {
+		return
+	}
+	t.wait = &b
+	if b.For == chat.ForRetry {
+		t.retries++
+		t.failing = cmp.Or(t.failing, e.Time)
+	}
+}
+
+// settled reports whether no work is under way: there is no turn, or only a question that waits for its answer.
+func (s *state) settled() bool { return s.turn == nil || (s.turn.asked && len(s.open()) == 0) }
+
 func (s *state) applyEnd(e chat.Event, b chat.End) {
 	start := e.Seq
 	if inputs := s.take(b.Through); len(inputs) > 0 {
@@ -262,7 +275,8 @@ func (s *state) applyEnd(e chat.Event, b chat.End) {
 	if s.turn != nil {
 		s.release(e)
 	}
-	if s.turn = nil; len(s.pending) == 0 || s.pending[0].Seq > s.cancel {
+	s.turn = nil
+	if len(s.pending) == 0 || s.pending[0].Seq > s.cancel {
 		s.cancel = 0
 	}
 }

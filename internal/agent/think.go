@@ -11,6 +11,7 @@ import (
 	"hearth/chat"
 	"hearth/internal/gate"
 	"hearth/internal/router"
+	"hearth/internal/store"
 	"hearth/model"
 )
 
@@ -68,13 +69,18 @@ func (r *runner) modelCall() router.Call {
 }
 
 // ask makes one model call, and commits its outcome.
-func (r *runner) ask(ctx context.Context) error {
+func (r *runner) ask(ctx context.Context) (err error) {
 	req, exposed, estimate, err := r.request(ctx)
 	if err != nil {
 		return err
 	}
 	send, done := r.DB.Draft(r.id, r.state.head)
-	defer done()
+	defer func() {
+		if errors.Is(err, store.ErrStale) {
+			send(chat.Delta{Kind: chat.ResetDelta})
+		}
+		done()
+	}()
 	var partial strings.Builder
 	began := time.Now()
 	resp, err := r.Models.Complete(ctx, r.modelCall(), req, func(d chat.Delta) {
@@ -165,6 +171,9 @@ func (r *runner) handle(ctx context.Context, err error, estimate int) error {
 		if w, ok := r.state.suspects(); ok {
 			return r.append(ctx, w)
 		}
+		if r.state.accepted > 0 {
+			failure = &model.Error{Message: failure.Message + " If this conversation alone has the trouble, /compact or /new gets past it."}
+		}
 	case failure.Class.Temporary():
 		until := time.Now().Add(max(min(5*time.Second<<min(t.retries, 8), 5*time.Minute), failure.RetryAfter))
 		if failure.RetryAfter < retryFor && (t.failing.IsZero() || until.Sub(t.failing) <= retryFor) {
@@ -177,6 +186,7 @@ func (r *runner) handle(ctx context.Context, err error, estimate int) error {
 // suspects returns what may have made a provider reject the request, so that it
 // cannot spoil every later one: first images and replay data, and then whatever
 // is new since a request was last accepted, short of the person's current words.
+// If an earlier turn was rejected too, the reply to that request is the last suspect.
 func (s *state) suspects() (w chat.Withhold, found bool) {
 	w.Extras = s.extras
 	for _, n := range s.visible(s.compaction) {
@@ -194,6 +204,10 @@ func (s *state) suspects() (w chat.Withhold, found bool) {
 			}
 		}
 	}
+	tried := len(w.Events)
 	w.Events = slices.DeleteFunc(w.Events, func(seq int64) bool { return s.withheld[seq] })
+	if len(w.Events) == 0 && tried > 0 && s.accepted > 0 && s.accepted < s.turn.start && !s.withheld[s.accepted] {
+		w.Events = []int64{s.accepted}
+	}
 	return w, len(w.Events) > 0
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
@@ -49,13 +50,16 @@ func FindHolder(home string) (h Holder, err error) {
 func (h Holder) announce(home string) (retract func(), err error) {
 	path, seal := filepath.Join(home, noteFile), flock.New(filepath.Join(home, sealFile))
 	note, _ := json.Marshal(h) // only strings and a bool
-	if err = os.WriteFile(path, note, 0o600); err == nil {
+	// The file stays, and is overwritten at one length, so that this works on a full disk.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err == nil {
+		_, err = fmt.Fprintf(file, "%-255s\n", note)
+		err = errors.Join(err, file.Close())
+	}
+	if err == nil {
 		err = seal.Lock()
 	}
-	return func() {
-		_ = seal.Close()
-		_ = os.Remove(path) // without the seal it does no harm
-	}, err
+	return func() { _ = seal.Close() }, err
 }
 
 // traffic finds a moment with no request in progress, and takes none after it.

@@ -34,6 +34,8 @@ type policy struct {
 // DefaultProfile is the profile of a conversation that names none.
 const DefaultProfile = "web"
 
+const usualCeiling = 120_000
+
 // Validate implements the check of config.Declare.
 func (p *profiles) Validate() error {
 	for name, c := range p.Compaction {
@@ -51,7 +53,7 @@ func (h *Host) declare() {
 	h.general = config.Declare(h.Settings, "", general{})
 	h.limits = config.Declare(h.Settings, "limits", limits{Message: 1 << 20, Upload: 50e6, Import: 4e9, Steps: 50})
 	h.profiles = config.Declare(h.Settings, "", profiles{Compaction: map[string]policy{
-		DefaultProfile: {Ceiling: 120_000, Keep: 30, Quiet: 6 * time.Hour},
+		DefaultProfile: {Ceiling: usualCeiling, Keep: 30, Quiet: 6 * time.Hour},
 		"channel":      {Ceiling: 40_000, Keep: 30, Quiet: 3 * time.Hour}, // never closed, and rarely about its distant past
 		"planner":      {Ceiling: 150_000, Keep: 40},
 		"worker":       {Ceiling: 80_000, Keep: 40},
@@ -67,7 +69,7 @@ func (h *Host) profile(name string) agent.Profile {
 		c = policies[DefaultProfile]
 	}
 	p.Job, p.Steps = cmp.Or(p.Job, router.Main), cmp.Or(p.Steps, h.limits.Get().Steps)
-	p.Compaction = cmp.Or(p.Compaction, agent.Policy{Ceiling: cmp.Or(c.Ceiling, 120_000), Keep: float64(c.Keep) / 100, Quiet: c.Quiet})
+	p.Compaction = cmp.Or(p.Compaction, agent.Policy{Ceiling: cmp.Or(c.Ceiling, usualCeiling), Keep: float64(c.Keep) / 100, Quiet: c.Quiet})
 	return p
 }
 

@@ -2,21 +2,15 @@ package memory
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
 	"hearth/chat"
 	"hearth/internal/store"
 )
 
-// file copies what is said into memory, and takes out what a rewind took back.
+// file copies what is said into memory.
 func (m *Memory) file(ctx context.Context, tx *store.Tx, c chat.Conversation, events []chat.Event) error {
 	for _, e := range events {
-		if rewind, ok := e.Body.(chat.Rewind); ok {
-			if err := m.remove(ctx, tx, "DELETE FROM memories WHERE conversation = $1 AND seq >= $2 RETURNING id", c.ID, rewind.To); err != nil {
-				return err
-			}
-		}
 		said, _ := e.Message()
 		if say, _ := e.Body.(chat.Say); say.Aside || strings.TrimSpace(said.Text) == "" || (said.Role == chat.User && m.IsCommand(said.Text)) {
 			continue
@@ -31,7 +25,7 @@ func (m *Memory) file(ctx context.Context, tx *store.Tx, c chat.Conversation, ev
 	return nil
 }
 
-// erase is the store.Eraser of memories.
+// erase is the store.Eraser of memories. It also takes out the messages that a rewind took back.
 func (m *Memory) erase(ctx context.Context, tx *store.Tx, refs []chat.Ref) error {
 	for _, ref := range refs {
 		if conversation, seq, ok := ref.Event(); ok {
@@ -40,8 +34,7 @@ func (m *Memory) erase(ctx context.Context, tx *store.Tx, refs []chat.Ref) error
 			}
 		}
 	}
-	for _, text := range store.IDs("memory", refs) {
-		id, _ := strconv.ParseInt(text, 10, 64) // Source wrote it
+	for _, id := range store.Numbers("memory", refs) {
 		if err := m.Remove(ctx, tx, id); err != nil {
 			return err
 		}

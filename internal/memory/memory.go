@@ -34,6 +34,7 @@ func Install(ctx context.Context, h *host.Host) (*Memory, error) {
 	m := &Memory{Host: h, candidates: local}
 	m.messages = h.Follow("memory", m.file)
 	h.DB.OnForget(m.erase)
+	h.DB.OnRewind(m.erase)
 	h.Agent.AddBriefer(m.recall)
 	h.AddOpener("memory", m.open)
 	m.routes()

@@ -80,7 +80,7 @@ func (db *DB) Append(ctx context.Context, l Lease, rest bool, bodies ...chat.Bod
 		if !ok {
 			return ErrStale
 		}
-		if slices.ContainsFunc(bodies, isCompaction) { // its summary may hold what was forgotten meanwhile
+		if missed := head-int64(len(bodies)) > l.Seen; missed && slices.ContainsFunc(bodies, drawsOnContext) {
 			if changed, err := tx.Rewritten(ctx, l.Conversation, l.Seen); err != nil {
 				return err
 			} else if changed {
@@ -93,9 +93,13 @@ func (db *DB) Append(ctx context.Context, l Lease, rest bool, bodies ...chat.Bod
 	return events, err
 }
 
-func isCompaction(b chat.Body) bool {
-	_, ok := b.(chat.Compaction)
-	return ok
+// drawsOnContext reports whether b may repeat something that was forgotten while it was made.
+func drawsOnContext(b chat.Body) bool {
+	switch b.(type) {
+	case chat.Reply, chat.Intake, chat.Segment, chat.Compaction:
+		return true
+	}
+	return false
 }
 
 // insertNow stores bodies as the events up to number head.
@@ -151,9 +155,7 @@ func (tx *Tx) project(ctx context.Context, id string, e chat.Event) error {
 			return tx.Schedule(ctx, WakeJob, id, b.Until)
 		}
 	case chat.Rewind:
-		return errors.Join(
-			tx.Exec(ctx, "UPDATE events SET void = TRUE WHERE conversation = $1 AND seq >= $2 AND seq < $3", id, b.To, e.Seq),
-			tx.Exec(ctx, "DELETE FROM approvals WHERE conversation = $1 AND seq >= $2", id, b.To))
+		return tx.void(ctx, id, b, e.Seq)
 	}
 	return nil
 }
@@ -166,39 +168,6 @@ func (tx *Tx) announce(id string, events []chat.Event) {
 			fn(id, events)
 		}
 	})
-}
-
-// Rewind takes back the input with number to and all that followed it, and
-// posts what redo makes of that input in its place. It fails while the
-// conversation has work, so that no running call drops out of sight.
-func (db *DB) Rewind(ctx context.Context, scope chat.Scope, id string, to int64, redo func(chat.Input) (chat.Input, error)) (input chat.Event, err error) {
-	err = db.Write(ctx, func(tx *Tx) error {
-		e, err := event(ctx, tx, scope, id, to)
-		if err != nil {
-			return err
-		}
-		old, ok := e.Body.(chat.Input)
-		if !ok {
-			return chat.Problemf(chat.ErrInvalid, "Event %d is not a person's message. Only those can be edited or retried.", to)
-		}
-		idle, err := tx.Changed(ctx, "UPDATE conversations SET epoch = epoch + 1 WHERE id = $1 AND NOT awake", id)
-		if err != nil {
-			return err
-		}
-		if !idle {
-			return chat.Problemf(chat.ErrConflict, "The assistant is still working. Stop it first.")
-		}
-		again, err := redo(old)
-		if err != nil {
-			return err
-		}
-		events, err := tx.post(ctx, scope, id, chat.Rewind{To: to}, again)
-		if err == nil {
-			input = events[len(events)-1]
-		}
-		return err
-	})
-	return input, err
 }
 
 // WakeJob is the kind of the jobs that end a Wait. Their key is the conversation.

@@ -24,7 +24,7 @@ func (db *DB) blobPath(id string) string { return filepath.Join(db.dir, "blobs",
 func blobRef(id string) chat.Ref { return chat.Ref("blob/" + id) }
 
 // PutBlob stores a file for the scope's person, and returns its id. It lasts as
-// long as the event that it is attached to, or for a day if there is none.
+// long as an event that it is attached to, or for a day if there is none.
 func (db *DB) PutBlob(ctx context.Context, scope chat.Scope, b Blob) (string, error) {
 	if err := db.Room(); err != nil {
 		return "", err
@@ -73,7 +73,7 @@ func (tx *Tx) attach(ctx context.Context, event chat.Ref, attachments []chat.Att
 			continue
 		}
 		if err := errors.Join(
-			tx.Link(ctx, blobRef(a.Blob), event),
+			tx.Hold(ctx, blobRef(a.Blob), event),
 			tx.Exec(ctx, "UPDATE blobs SET shared = TRUE WHERE id = $1 AND EXISTS (SELECT 1 FROM conversations WHERE id = $2 AND shared)", a.Blob, conversation),
 		); err != nil {
 			return err

@@ -169,12 +169,6 @@ func firstWords(b chat.Body) string {
 	return ""
 }
 
-// TitledBy returns who chose a conversation's title.
-func (db *DB) TitledBy(ctx context.Context, scope chat.Scope, id string) (TitleBy, error) {
-	by, _, err := One(ctx, db, Column[TitleBy], "SELECT titled FROM conversations WHERE "+Visible+" AND id = $3", Args(scope, id)...)
-	return by, err
-}
-
 // SetOptions lets change edit a conversation's options. They hold from its next step.
 func (db *DB) SetOptions(ctx context.Context, scope chat.Scope, id string, change func(*chat.Options)) error {
 	return db.Write(ctx, func(tx *Tx) error {

@@ -42,10 +42,14 @@ type DB struct {
 	// Set while the program is wired, and fixed after that.
 	listeners []func(conversation string, events []chat.Event)
 	erasers   []Eraser
+	rewinders []func(context.Context, *Tx, []chat.Ref) error
 }
 
 // Open opens the embedded database in the folder dir, making and migrating it as needed.
 func Open(ctx context.Context, dir string, log *slog.Logger) (*DB, error) {
+	if free, err := freeBytes(dir); err == nil && free < ballastSize/2 {
+		dropBallast(dir)
+	}
 	path, err := filepath.Abs(filepath.Join(dir, "hearth.db"))
 	if err != nil {
 		return nil, err
@@ -83,6 +87,7 @@ func open(ctx context.Context, db *DB) (*DB, error) {
 	if err := db.Migrate(ctx, "core", migrations); err != nil {
 		return nil, errors.Join(err, db.pool.Close())
 	}
+	db.takeBallast()
 	return db, nil
 }
 

@@ -56,15 +56,15 @@ func (db *DB) EventsBefore(ctx context.Context, scope chat.Scope, id string, bef
 
 // Event returns one event.
 func (db *DB) Event(ctx context.Context, scope chat.Scope, id string, seq int64) (chat.Event, error) {
-	return event(ctx, db, scope, id, seq)
-}
-
-func event(ctx context.Context, q Querier, scope chat.Scope, id string, seq int64) (chat.Event, error) {
-	e, ok, err := One(ctx, q, scanEvent, selectEvents+" AND seq = $4 AND NOT void", Args(scope, Text(id), seq)...)
+	e, ok, err := One(ctx, db, scanEvent, selectEvents+" AND seq = $4 AND NOT void", Args(scope, Text(id), seq)...)
 	if err == nil && !ok {
-		err = chat.Problemf(chat.ErrNotFound, "Conversation %.40q has no event %d.", id, seq)
+		err = noEvent(id, seq)
 	}
 	return e, err
+}
+
+func noEvent(id string, seq int64) error {
+	return chat.Problemf(chat.ErrNotFound, "Conversation %.40q has no event %d.", id, seq)
 }
 
 // Context returns the events that a runner needs: those that the newest compaction has not put behind it.

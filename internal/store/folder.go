@@ -2,10 +2,12 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -41,6 +43,22 @@ func (db *DB) Room() error {
 	}
 	return nil
 }
+
+// The ballast is space that Hearth can give itself when others have filled the
+// disk: enough to start, and to delete something.
+const (
+	ballastFile = "ballast"
+	ballastSize = 2 << 20
+)
+
+func (db *DB) takeBallast() {
+	path := filepath.Join(db.dir, ballastFile)
+	if _, err := os.Stat(path); err != nil && db.Room() == nil {
+		_ = os.WriteFile(path, []byte(strings.Repeat(rand.Text(), ballastSize/26)), 0o600) // it is only a help
+	}
+}
+
+func dropBallast(dir string) bool { return os.Remove(filepath.Join(dir, ballastFile)) == nil }
 
 // Check looks for damage in the embedded database.
 func (db *DB) Check(ctx context.Context) error {

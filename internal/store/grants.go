@@ -19,7 +19,7 @@ func grantID(person string, g chat.Grant) string { return Digest(person, g.Kind,
 
 // GrantState reports whether a person has a grant, and else how often they were allowed it singly.
 func (db *DB) GrantState(ctx context.Context, person string, g chat.Grant) (standing bool, times int, err error) {
-	_, _, err = One(ctx, db, func(r Row) (none struct{}, err error) { return none, r.Scan(&standing, &times) },
+	_, _, err = One(ctx, db, func(r Row) (struct{}, error) { return struct{}{}, r.Scan(&standing, &times) },
 		"SELECT standing, times FROM grants WHERE id = $1", grantID(person, g))
 	return standing, times, err
 }

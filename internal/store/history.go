@@ -34,7 +34,7 @@ type PastMessage struct {
 type HistoryCounts struct {
 	Added     int `json:"added"`
 	Known     int `json:"known" doc:"Imported before."`
-	Forgotten int `json:"forgotten" doc:"Left out, because their conversation was deleted."`
+	Forgotten int `json:"forgotten" doc:"Left out, because they were forgotten or their conversation was deleted."`
 }
 
 // Digest returns a short fingerprint of parts that does not give them away.
@@ -72,6 +72,7 @@ func (db *DB) AddHistory(ctx context.Context, scope chat.Scope, messages []PastM
 // addHistory takes messages of one conversation.
 func (tx *Tx) addHistory(ctx context.Context, scope chat.Scope, messages []PastMessage, counts *HistoryCounts) error {
 	name := messages[0].Conversation
+	title := cmp.Or(messages[0].Title, name)
 	id := Digest(scope.Person, name)[:20]
 	c, err := conversation(ctx, tx, scope, id)
 	if err != nil && !errors.Is(err, chat.ErrNotFound) {
@@ -80,19 +81,20 @@ func (tx *Tx) addHistory(ctx context.Context, scope chat.Scope, messages []PastM
 	var events []chat.Event
 	for _, m := range messages {
 		key := historyKey + Digest(name, m.Identity)
-		if buried, err := Buried(ctx, tx, scope.Person, key); err != nil {
+		e := chat.Event{Seq: c.Head + 1, Time: m.Time, Body: m.Body}
+		if buried, err := Buried(ctx, tx, scope.Person, key, messageDigest(e)); err != nil {
 			return err
 		} else if buried {
 			counts.Forgotten++
+			title = name // its own may be made of these words
 			continue
 		}
 		if c.ID == "" {
-			c = chat.Conversation{ID: id, Person: scope.Person, Title: cmp.Or(m.Title, name), Profile: HistoryProfile, Created: m.Time}
+			c = chat.Conversation{ID: id, Person: scope.Person, Title: title, Profile: HistoryProfile, Created: m.Time}
 			if err := tx.insertConversation(ctx, c); err != nil {
 				return err
 			}
 		}
-		e := chat.Event{Seq: c.Head + 1, Time: m.Time, Body: m.Body}
 		if added, err := tx.insert(ctx, id, e, key); err != nil {
 			return err
 		} else if !added {

@@ -375,3 +375,47 @@ func TestOneProcessHasTheFolder(t *testing.T) {
 	check(t, unlock())
 	check(t, must(store.Lock(dir))())
 }
+
+func TestTheWriterSurvivesAFailedCommit(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *store.DB) {
+		id := start(t, db, "before")
+		check(t, db.Exec(t.Context(), "CREATE TABLE late (person TEXT REFERENCES people (id) DEFERRABLE INITIALLY DEFERRED)"))
+		if db.Exec(t.Context(), "INSERT INTO late (person) VALUES ('nobody')") == nil {
+			t.Fatal("the commit did not fail")
+		}
+		must(db.Post(t.Context(), owner, id, chat.Input{Text: "after"}))
+		if got := said(t, db, id); !slices.Equal(got, []string{"before", "after"}) {
+			t.Errorf("messages = %q", got)
+		}
+	})
+}
+
+func TestAFullDatabaseSaysSoAndLosesNothing(t *testing.T) {
+	db := storetest.SQLite(t)
+	id := start(t, db, "before")
+	check(t, db.Exec(t.Context(), "PRAGMA max_page_count = 1")) // of the writer's connection: no more than it has
+	if _, err := db.Post(t.Context(), owner, id, chat.Input{Text: string(make([]byte, 1<<16))}); !errors.Is(err, chat.ErrDiskFull) {
+		t.Errorf("got %v, want a full disk", err)
+	}
+	check(t, db.Exec(t.Context(), "PRAGMA max_page_count = 100000"))
+	must(db.Post(t.Context(), owner, id, chat.Input{Text: "after"}))
+	if got := said(t, db, id); !slices.Equal(got, []string{"before", "after"}) {
+		t.Errorf("messages = %q", got)
+	}
+}
+
+func TestABlobLastsAsLongAsAnyEventThatHasIt(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *store.DB) {
+		blob := must(db.PutBlob(t.Context(), owner, store.Blob{Type: "image/png", Data: []byte("x")}))
+		ids := []string{start(t, db), start(t, db)}
+		for _, id := range ids {
+			must(db.Post(t.Context(), owner, id, chat.Input{Attachments: []chat.Attachment{{Blob: blob}}}))
+		}
+		for i, id := range ids {
+			check(t, db.DeleteConversation(t.Context(), owner, id))
+			if _, err := db.Blob(t.Context(), owner, blob); (err == nil) != (i == 0) {
+				t.Errorf("after %d deletions: %v", i+1, err)
+			}
+		}
+	})
+}

@@ -119,7 +119,6 @@ func (db *DB) commit(ctx context.Context, batch []*write) (err error) {
 	}
 	defer func() {
 		if err != nil { // the transaction's state is unknown, and a new connection has none
-			_ = w.conn.Raw(func(any) error { return driver.ErrBadConn })
 			w.disconnect()
 		}
 	}()
@@ -177,7 +176,7 @@ func (w *writer) disconnect() {
 	for _, stmt := range w.stmts {
 		stmt.Close()
 	}
-	w.conn.Close()
+	_ = w.conn.Raw(func(any) error { return driver.ErrBadConn }) // closes it, where Close would pool it
 	w.conn = nil
 }
 

@@ -107,6 +107,6 @@ func (d door) answer(ctx context.Context, who rest.Identity, id string, seq int6
 	if !wait {
 		return &answered{http.StatusAccepted, chat.Answer{Input: seq}}, nil
 	}
-	answer, err := d.Agent.Await(ctx, who.Scope(), id, seq)
+	answer, err := d.Agent.Await(ctx, who.Scope(), id, seq, nil)
 	return &answered{http.StatusOK, answer}, err
 }

@@ -43,7 +43,7 @@ func (d documents) tools() []tool.Tool {
 			Description: "Write and save a new note, list, recipe or other document."},
 		&tool.Func[nameArgs]{Name: "read_document", Group: group, Effect: chat.Read, Run: d.readTool,
 			Description: "Open and read a saved note or document."},
-		&tool.Func[editArgs]{Name: "edit_document", Group: group, Effect: chat.Local, Run: d.editTool,
+		&tool.Func[editArgs]{Name: "edit_document", Group: group, EffectOf: editEffect, Run: d.editTool,
 			Description: "Change, add to, rename or tag a saved note, list or document."},
 		&tool.Func[listArgs]{Name: "list_documents", Group: group, Effect: chat.Read, Run: d.listTool,
 			Description: "List or search the saved notes and documents."},
@@ -69,6 +69,14 @@ func (d documents) saveTool(ctx context.Context, c tool.Caller, a saveArgs) (too
 func (d documents) readTool(ctx context.Context, c tool.Caller, a nameArgs) (tool.Result, error) {
 	it, err := find(ctx, d.DB, c.Scope(), a.Document)
 	return tool.Result{Text: "# " + it.Title + "\n\n" + it.Text, Origin: it.Origin, Sources: []chat.Ref{it.Source()}}, err
+}
+
+// editEffect keeps outside text from having a document emptied unasked, as there is no undo.
+func editEffect(_ tool.Caller, a editArgs) chat.Effect {
+	if strings.Contains(a.New, a.Old) {
+		return chat.Local
+	}
+	return chat.Lasting
 }
 
 func (d documents) editTool(ctx context.Context, c tool.Caller, a editArgs) (tool.Result, error) {

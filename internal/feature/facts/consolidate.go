@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -207,15 +206,4 @@ func (f facts) undo(ctx context.Context, scope chat.Scope, run int64) error {
 		}
 		return tx.Exec(ctx, unmerge+"c.run = $1)", run)
 	})
-}
-
-// revive brings back the duplicates of a fact that dies with its conversation, as they have sources of their own.
-func revive(ctx context.Context, tx *store.Tx, refs []chat.Ref) error {
-	for _, text := range store.IDs("memory", refs) {
-		id, _ := strconv.ParseInt(text, 10, 64) // Source wrote it
-		if err := tx.Exec(ctx, unmerge+"c.other = $1)", id); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +42,8 @@ func Install(ctx context.Context, h *host.Host, m *memory.Memory) error {
 	h.Follow("facts", f.follow)
 	h.DB.OnJob(learnJob, f.learn)
 	h.DB.OnJob(consolidateJob, func(ctx context.Context, person string) error { return f.consolidate(ctx, person, true) })
-	h.DB.OnForget(revive)
+	h.DB.OnForget(erase)
+	h.DB.OnRewind(f.retract)
 	h.AddExport(f.export)
 	h.Gate.Describe("memory", "correct or forget what you remember")
 	f.routes()
@@ -63,7 +65,7 @@ type draft struct {
 	memory.Item // with its text, person and origin at least
 	quote       string
 	replaces    int64
-	sources     []chat.Ref
+	sources     []chat.Ref // at least one
 }
 
 // save stores a fact, and makes history of the one that it replaces. If the
@@ -88,7 +90,7 @@ func save(ctx context.Context, tx *store.Tx, d draft) (memory.Item, error) {
 	}
 	var fact memory.Item
 	if len(same) > 0 {
-		fact, err = same[0], memory.Strengthen(ctx, tx, same[0].ID)
+		fact, err = same[0], repeat(ctx, tx, same[0], d)
 	} else {
 		fact, err = insert(ctx, tx, d, digest)
 	}
@@ -102,13 +104,22 @@ func save(ctx context.Context, tx *store.Tx, d draft) (memory.Item, error) {
 	return fact, err
 }
 
+// repeat records that a fact was told again, which is one more reason to keep it.
+func repeat(ctx context.Context, tx *store.Tx, fact memory.Item, d draft) error {
+	return errors.Join(memory.Strengthen(ctx, tx, fact.ID), tx.Hold(ctx, fact.Source(), d.sources...))
+}
+
+// byHand holds a fact that depends on no message.
+const byHand chat.Ref = "person/typed"
+
 func insert(ctx context.Context, tx *store.Tx, d draft, digest string) (memory.Item, error) {
+	conversation, _, _ := d.sources[0].Event()
 	fact, err := memory.Insert(ctx, tx, d.Item)
 	if err == nil {
-		err = tx.Exec(ctx, "INSERT INTO facts (id, digest, quote) VALUES ($1, $2, $3)", fact.ID, digest, store.Text(d.quote))
+		err = tx.Exec(ctx, "INSERT INTO facts (id, digest, quote, quoted_in) VALUES ($1, $2, $3, $4)", fact.ID, digest, store.Text(d.quote), conversation)
 	}
 	if err == nil {
-		err = tx.Link(ctx, fact.Source(), d.sources...)
+		err = tx.Hold(ctx, fact.Source(), d.sources...)
 	}
 	if err == nil {
 		err = tx.Schedule(ctx, consolidateJob, d.Person, time.Now().Add(consolidateAfter))

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -59,10 +58,16 @@ func (f facts) forget(ctx context.Context, scope chat.Scope, targets []memory.It
 			}
 		}
 		for _, event := range slices.Concat(echoes, slices.Sorted(maps.Keys(e.origins))) {
-			refs, err = append(refs, event), errors.Join(err, e.spare(ctx, tx, event))
+			condemned, failure := e.sortFacts(ctx, tx, event)
+			refs, err = append(append(refs, event), condemned...), errors.Join(err, failure)
 		}
 		return refs, err
 	})
+}
+
+// distinct reports whether a text is too long to turn up by chance.
+func distinct(text string) bool {
+	return len(termsOf(text)) >= 3 || (len(words(text)) >= 4 && len(termsOf(text)) == 2)
 }
 
 func has(items []memory.Item, ref chat.Ref) bool {
@@ -92,10 +97,13 @@ func (e *erasure) gather(ctx context.Context, it memory.Item) error {
 		sources = append(sources, it.Source())
 	}
 	for _, ref := range sources {
-		e.origins[ref] = true
+		if _, _, isEvent := ref.Event(); isEvent {
+			e.origins[ref] = true
+		}
 	}
 	quoting, err := store.MadeFrom(ctx, e.DB, it.Source())
-	if e.touch(slices.Concat(sources, quoting)...); err != nil || it.Kind != memory.Fact {
+	e.touch(slices.Concat(sources, quoting)...)
+	if err != nil || it.Kind != memory.Fact {
 		return err
 	}
 
@@ -107,7 +115,12 @@ func (e *erasure) gather(ctx context.Context, it memory.Item) error {
 	copies = slices.DeleteFunc(copies, func(other memory.Item) bool { // a successor goes only if it says all of it
 		return says.within(termsOf(other.Text)) < alike || (other.ID == it.ReplacedBy && says.within(termsOf(other.Text)) < 1)
 	})
-	if len(words(it.Text)) >= 4 { // fewer turn up by chance
+	merged, err := memory.Where(ctx, e.DB, e.scope, `id IN (SELECT CASE WHEN c.fact = $3 THEN c.other ELSE c.fact END FROM fact_changes c
+		JOIN consolidations r ON r.id = c.run WHERE c.kind = 'merged' AND NOT r.undone AND $3 IN (c.fact, c.other))`, it.ID)
+	if err != nil {
+		return err
+	}
+	if copies = append(copies, merged...); distinct(it.Text) {
 		same, err := e.containing(ctx, e.scope, it.Text)
 		if err != nil {
 			return err
@@ -124,7 +137,7 @@ func (e *erasure) gather(ctx context.Context, it memory.Item) error {
 
 // containing returns the person's facts and messages that have the phrase.
 func (f facts) containing(ctx context.Context, scope chat.Scope, phrase string) (items []memory.Item, err error) {
-	hits, err := f.memory.Search(ctx, scope, memory.Query{Text: phrase, Limit: 100, Kinds: []memory.Kind{memory.Fact, memory.Message}})
+	hits, err := f.memory.Search(ctx, scope, memory.Query{Text: phrase, Limit: 1000, Kinds: []memory.Kind{memory.Fact, memory.Message}})
 	for _, hit := range hits {
 		if hit.Person == scope.Person && quotes(hit.Text, phrase) {
 			whole, err := memory.Get(ctx, f.DB, scope, hit.ID) // a hit has only its best passage
@@ -172,10 +185,6 @@ func (e *erasure) echoes(ctx context.Context) (refs []chat.Ref, err error) {
 	if err != nil {
 		return nil, err
 	}
-	says := make([]termSet, len(e.targets))
-	for i, it := range e.targets {
-		says[i] = termsOf(it.Text)
-	}
 	for id, first := range e.touched {
 		events, err := e.DB.EverSaid(ctx, chat.Housekeeping(), id, first-1, math.MaxInt32) // a shared memory reaches others' conversations
 		if err != nil {
@@ -183,19 +192,32 @@ func (e *erasure) echoes(ctx context.Context) (refs []chat.Ref, err error) {
 		}
 		answering := false // the turn in which it was first said
 		for _, event := range events {
-			ref, text := chat.EventRef(id, event.Seq), termsOf(wording(event.Body))
+			ref, text := chat.EventRef(id, event.Seq), wording(event.Body)
 			_, byPerson := event.Body.(chat.Input)
 			answering = e.origins[ref] || (answering && !byPerson)
-			repeats := slices.ContainsFunc(says, func(s termSet) bool {
-				return s.within(text) == 1 || (!byPerson && (s.within(text) >= alike || text.within(s) >= alike || (answering && s.within(text) > 0)))
-			})
-			// A person's later message goes only if it asks for this, or says all of it.
-			if repeats || (telltales.within(text) > 0 && (!byPerson || slices.Contains(e.asking, ref))) {
+			// A person's later message goes only if it quotes a target, or asks for this.
+			suspect := !byPerson || slices.Contains(e.asking, ref)
+			if e.quoted(text) || (suspect && e.echoed(termsOf(text), telltales, answering)) {
 				refs = append(refs, ref)
 			}
 		}
 	}
 	return refs, nil
+}
+
+func (e *erasure) quoted(text string) bool {
+	return slices.ContainsFunc(e.targets, func(it memory.Item) bool { return distinct(it.Text) && quotes(text, it.Text) })
+}
+
+// echoed reports whether a text gives a target away. In answer to the very message that told it, one shared word does.
+func (e *erasure) echoed(text, telltales termSet, answering bool) bool {
+	return telltales.within(text) > 0 || slices.ContainsFunc(e.targets, func(it memory.Item) bool {
+		says := termsOf(it.Text)
+		if answering {
+			return says.within(text) > 0
+		}
+		return distinct(it.Text) && (says.within(text) >= alike || text.within(says) >= alike)
+	})
 }
 
 // wording returns the text that an event adds to its conversation.
@@ -216,7 +238,7 @@ func wording(b chat.Body) string {
 	case chat.CallStarted:
 		return values(b.Arguments)
 	case chat.Approval:
-		return values(b.Arguments)
+		return values(b.Arguments) + "\n" + b.About
 	case chat.CallResult:
 		return b.Text
 	}
@@ -232,27 +254,26 @@ func values(arguments string) string {
 	return fmt.Sprint(v)
 }
 
-// spare lets the other facts that came from an event outlive it, without their quotes,
-// unless the event is itself what the person chose, or they say the same as a target.
-func (e *erasure) spare(ctx context.Context, tx *store.Tx, event chat.Ref) error {
+// sortFacts returns the facts from an event that must go with it: all, if the event is what the
+// person chose, and else those that say the same as a target. The rest stay, without their quotes.
+func (e *erasure) sortFacts(ctx context.Context, tx *store.Tx, event chat.Ref) (condemned []chat.Ref, err error) {
 	made, err := store.MadeFrom(ctx, tx, event)
-	if err != nil || has(e.targets, event) {
-		return err
+	if err != nil {
+		return nil, err
 	}
-	for _, id := range store.IDs("memory", made) {
-		number, _ := strconv.ParseInt(id, 10, 64) // Source wrote it
-		other, err := memory.Get(ctx, tx, chat.Housekeeping(), number)
+	for _, id := range store.Numbers("memory", made) {
+		fact, err := memory.Get(ctx, tx, chat.Housekeeping(), id)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if slices.ContainsFunc(e.targets, func(it memory.Item) bool { return termsOf(it.Text).within(termsOf(other.Text)) > 0.75 }) {
-			continue
-		}
-		if err := errors.Join(tx.Unlink(ctx, other.Source(), event), tx.Exec(ctx, "UPDATE facts SET quote = '' WHERE id = $1", other.ID)); err != nil {
-			return err
+		same := slices.ContainsFunc(e.targets, func(it memory.Item) bool { return termsOf(it.Text).within(termsOf(fact.Text)) > 0.75 })
+		if same || has(e.targets, event) {
+			condemned = append(condemned, fact.Source())
+		} else if err := errors.Join(tx.Hold(ctx, fact.Source(), byHand), tx.Exec(ctx, "UPDATE facts SET quote = '' WHERE id = $1", id)); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return condemned, nil
 }
 
 // bury keeps a fact from being learned again, in the same wording or from the same words.

@@ -2,6 +2,7 @@ package facts_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -122,5 +123,76 @@ func TestAnotherPersonsFactsAreOutOfReach(t *testing.T) {
 	a.Model.Will(modeltest.Call("read_more", object{"handle": fmt.Sprint("memory/", theirs.ID)}), modeltest.Call("forget", object{"text": "The surprise is"}))
 	if a.Say(a.Conversation(), "what is the surprise?"); strings.Contains(a.Model.Last(), "kayak") {
 		t.Errorf("it reached the prompt:\n%s", a.Model.Last())
+	}
+}
+
+func TestForgettingAShortMessageTakesNoOthers(t *testing.T) {
+	a := apptest.New(t)
+	c := a.Conversation()
+	a.Say(c, "Thanks!")
+	a.Model.Will(modeltest.Say("Thanks, I have the number."))
+	a.Say(c, "Thanks, and the plumber is on 555 0100")
+	for _, hit := range apptest.List[memory.Hit](a, "/memories/search?q=thanks") {
+		if hit.Text == "Thanks!" {
+			a.Do("DELETE", fmt.Sprint("/memories/", hit.ID), nil, nil)
+		}
+	}
+	if got := said(a, c); !slices.Equal(got, []string{"ok", "Thanks, and the plumber is on 555 0100", "Thanks, I have the number."}) {
+		t.Errorf("messages = %q", got)
+	}
+}
+
+func TestAFactToldTwiceLastsAsLongAsEitherTelling(t *testing.T) {
+	a := apptest.New(t)
+	tell := func(words string) string {
+		c := a.Conversation()
+		a.Model.Will(modeltest.Call("remember", object{"text": "Has a nut allergy"}))
+		a.Say(c, words)
+		return c
+	}
+	first, second, third := tell("nuts make me ill"), tell("no nuts for me"), tell("mind the nuts")
+	if a.Do("DELETE", "/conversations/"+first, nil, nil); len(current(a)) != 1 {
+		t.Fatal("it died with its first telling")
+	}
+	typed := remember(a, "Likes tea")
+	a.Do("DELETE", fmt.Sprint("/memories/", remember(a, "Has a nut allergy").ID), nil, nil)
+	if left := slices.Concat(said(a, second), said(a, third), current(a)); !slices.Equal(left, []string{"ok", "ok", typed.Text}) {
+		t.Errorf("left: %q", left)
+	}
+}
+
+func TestEditingAMessageTakesBackItsFact(t *testing.T) {
+	a := apptest.New(t)
+	remember(a, "Allergic to eggs")
+	c := a.Conversation()
+	a.Model.Will(modeltest.Call("update_memory", object{"old": "Allergic to eggs", "text": "Allergic to nuts"}))
+	a.Say(c, "I am allergic to nuts")
+	a.Do("POST", "/conversations/"+c+"/redo?wait=true", object{"seq": 1, "text": "Am I allergic?"}, nil)
+	if got := current(a); !slices.Equal(got, []string{"Allergic to eggs"}) || strings.Contains(a.Model.Last(), "nuts") {
+		t.Errorf("facts = %q, and the model saw:\n%s", got, a.Model.Last())
+	}
+}
+
+func TestAnOldExportDoesNotBringBackWhatWasForgotten(t *testing.T) {
+	a := apptest.New(t)
+	c := a.Conversation()
+	a.Say(c, "My PIN is 73914")
+	export, err := a.Client.Open(t.Context(), "GET", "/api/conversations/"+c+"/export?format=jsonl", nil)
+	a.Must(err)
+	var file bytes.Buffer
+	_, err = file.ReadFrom(export)
+	a.Must(errors.Join(err, export.Close()))
+	a.Do("DELETE", fmt.Sprint("/memories/", apptest.List[memory.Hit](a, "/memories/search?q=pin")[0].ID), nil, nil)
+	if a.Do("POST", "/import", &file, nil); len(onDisk(t, a, "is 73914")) > 0 {
+		t.Error("it is back")
+	}
+}
+
+func TestADeletedDocumentLeavesTheCallThatSavedIt(t *testing.T) {
+	a := apptest.New(t)
+	a.Model.Will(modeltest.Call("save_document", object{"title": "Codes", "text": "zanzibarquokka"}))
+	a.Say(a.Conversation(), "make one up")
+	if a.Do("DELETE", "/documents/Codes", nil, nil); len(onDisk(t, a, "zanzibarquokka")) > 0 {
+		t.Error("it is still on disk")
 	}
 }

@@ -205,15 +205,13 @@ func (f facts) file(ctx context.Context, tx *store.Tx, s stretch, l lesson, know
 
 // keep saves a learned fact, unless it was forgotten or only repeats a known one.
 func (f facts) keep(ctx context.Context, tx *store.Tx, d draft, known []memory.Item) (fact memory.Item, err error) {
-	for _, text := range []string{d.Text, d.quote} {
-		if buried, err := store.Buried(ctx, tx, d.Person, fingerprint(text)); buried || err != nil {
-			return fact, err
-		}
+	if buried, err := store.Buried(ctx, tx, d.Person, fingerprint(d.Text), fingerprint(d.quote)); buried || err != nil {
+		return fact, err
 	}
 	says := termsOf(d.Text)
 	for _, old := range known {
 		if says.within(termsOf(old.Text)) == 1 && agree(d.Text, old.Text) && (isStanding(old.Category) || !isStanding(d.Category)) {
-			return fact, memory.Strengthen(ctx, tx, old.ID)
+			return fact, repeat(ctx, tx, old, d)
 		}
 	}
 	if d.replaces != 0 { // it may have been corrected or forgotten meanwhile

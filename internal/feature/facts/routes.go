@@ -91,7 +91,7 @@ func (f facts) routes() {
 }
 
 func typed(who rest.Identity, t FactText) draft {
-	return draft{Item: memory.Item{Text: t.Text, Category: t.Category, Person: who.ID, Origin: chat.OriginOf(who.Role == chat.Guest)}}
+	return draft{Item: memory.Item{Text: t.Text, Category: t.Category, Person: who.ID, Origin: chat.OriginOf(who.Role == chat.Guest)}, sources: []chat.Ref{byHand}}
 }
 
 func (f facts) detail(ctx context.Context, scope chat.Scope, it memory.Item) (d MemoryDetail, err error) {

@@ -80,7 +80,11 @@ func (f facts) planForget(c tool.Caller, a forgetArgs) (tool.Action, error) {
 	if kept := slices.DeleteFunc(slices.Clone(found), func(it memory.Item) bool { return it.Kind != memory.Fact }); len(kept) > 0 {
 		found = kept
 	}
-	return tool.Action{Effect: chat.Grave, Run: func(ctx context.Context) (tool.Result, error) {
+	about := []string{"Forget for good:"}
+	for _, it := range found {
+		about = append(about, fmt.Sprintf("the %s “%s”", it.Kind, model.Head(it.Text, 40)))
+	}
+	return tool.Action{Effect: chat.Grave, About: strings.Join(about, "\n"), Run: func(ctx context.Context) (tool.Result, error) {
 		return tool.Own("Forgotten. Don't repeat it."), f.forget(ctx, c.Person.Scope(), found, c.Sources...)
 	}}, nil
 }

@@ -71,6 +71,7 @@ CREATE TABLE cursors (
 CREATE TABLE sources (
     source TEXT NOT NULL,
     item   TEXT NOT NULL,
+    spare  BOOLEAN NOT NULL, -- the item goes only with the last such source
     PRIMARY KEY (source, item)
 );
 CREATE INDEX sources_item ON sources (item);

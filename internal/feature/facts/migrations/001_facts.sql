@@ -3,6 +3,7 @@ CREATE TABLE facts (
     id      BIGINT PRIMARY KEY REFERENCES memories (id) ON DELETE CASCADE,
     digest  TEXT NOT NULL,                 -- of its words, to find a repeat
     quote   TEXT NOT NULL,                 -- the person's words that it was learned from
+    quoted_in TEXT NOT NULL,               -- the conversation
     checked BOOLEAN NOT NULL DEFAULT FALSE -- by a consolidation
 );
 CREATE INDEX facts_digest ON facts (digest);
