@@ -86,6 +86,21 @@ test("a conversation of 2,000 messages", async ({ page, hearth }) => {
       `from navigation to the newest messages painted, ${cache} cache: median ${quantile(times, 0.5)} ms, worst ${quantile(times, 1)} ms`,
     );
   }
+  const clicks: number[] = [];
+  for (let i = 0; i < 7; i++) {
+    await page.getByRole("link", { name: "New chat" }).click();
+    await expect(page.locator("article")).toHaveCount(0);
+    clicks.push(
+      await page.locator(`a[href="${address}"]`).evaluate(async (link: HTMLElement) => {
+        const start = performance.now();
+        link.click();
+        while (!document.querySelector("article")) await new Promise(requestAnimationFrame);
+        await new Promise((painted) => setTimeout(painted));
+        return performance.now() - start;
+      }),
+    );
+  }
+  console.log(`from a click in the sidebar to the same: median ${quantile(clicks, 0.5)} ms, worst ${quantile(clicks, 1)} ms`);
   await expect(page.getByText("Question 999:")).toBeInViewport();
 
   report("scrolling back at 100 px a frame, loading as it goes", await scroll(page, -100, 900));

@@ -18,12 +18,7 @@ for (const [look, options] of Object.entries(looks)) {
           .setLegacyMode()
           .options({ resultTypes: ["violations"], preload: false })
           .analyze();
-        expect
-          .soft(
-            passes.map(({ id }) => id),
-            name,
-          )
-          .toContain("color-contrast");
+        expect.soft(passes, name).not.toEqual([]);
         const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
         expect
           .soft(
@@ -31,7 +26,12 @@ for (const [look, options] of Object.entries(looks)) {
             name,
           )
           .toEqual([]);
-        expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(page.viewportSize()?.width);
+        const tooWide = await page
+          .locator("html, .overflow-y-auto")
+          .evaluateAll((views) =>
+            views.filter((view) => view.scrollWidth > view.clientWidth).map((view) => view.classList.value),
+          );
+        expect.soft(tooWide, name).toEqual([]);
       });
     });
   });

@@ -387,6 +387,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Your standing grants; the owner sees everyone's */
+        get: operations["listGrants"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/grants/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a standing grant */
+        delete: operations["revokeGrant"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/health": {
         parameters: {
             query?: never;
@@ -734,6 +768,23 @@ export interface paths {
         patch: operations["changeSettings"];
         trace?: never;
     };
+    "/api/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** All tools */
+        get: operations["listTools"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/uploads": {
         parameters: {
             query?: never;
@@ -833,6 +884,8 @@ export interface components {
             waiting_for?: "approval" | "answer" | "retry";
         };
         Approval: {
+            /** @description What the call would do, where its arguments don't show that. */
+            about?: string;
             /** @description The only person who can answer. */
             approver: string;
             arguments: string;
@@ -841,17 +894,27 @@ export interface components {
             effect: "read" | "local" | "outward" | "lasting" | "grave";
             /** Format: date-time */
             expires: string;
+            /** @description What answering always would allow from then on. */
+            grants?: components["schemas"]["Grant"][];
             id: string;
+            /** @description The same was allowed twice before, so always should be offered. */
+            offer?: boolean;
+            /** @description On whose authority the call is made. */
+            person: string;
             reason: string;
             tool: string;
         };
         ApprovalAnswer: {
+            /** @description With allow: make the approval's grants stand. */
+            always?: boolean;
             /** @enum {string} */
             decision: "allow" | "deny";
         };
         Attachment: {
             /** @description The id of an uploaded image. */
             blob?: string;
+            /** @description Its id in the library of files. */
+            file?: string;
             name?: string;
             /** @description The content of a text file or a pipe. */
             text?: string;
@@ -885,6 +948,8 @@ export interface components {
         };
         CallResult: {
             call: string;
+            /** @description What it made for the person. The model does not see these. */
+            files?: components["schemas"]["Attachment"][];
             images?: components["schemas"]["Attachment"][];
             /** Format: int64 */
             millis?: number;
@@ -1023,6 +1088,8 @@ export interface components {
             secret?: string;
         };
         Decision: {
+            /** @description The approval's grants stand from now on. */
+            always?: boolean;
             approval: string;
             by?: string;
             /** @enum {string} */
@@ -1309,6 +1376,12 @@ export interface components {
             /** Format: date-time */
             updated: string;
         };
+        Grant: {
+            /** @description What it allows, such as fetch, network or command. */
+            kind: string;
+            /** @description The host, the command, or the like. */
+            value: string;
+        };
         Health: {
             /** @enum {string} */
             status: "ok";
@@ -1393,7 +1466,7 @@ export interface components {
             past?: boolean;
             /** @description The id that an imported message came with. */
             ref?: string;
-            /** @description Where the answer should be delivered. */
+            /** @description Where the answer should be delivered, as channel:address. */
             reply_to?: string;
             /** @description The name that an imported message came with. */
             speaker?: string;
@@ -1512,6 +1585,12 @@ export interface components {
         };
         ListPersona: {
             items: components["schemas"]["Persona"][];
+        };
+        ListStandingGrant: {
+            items: components["schemas"]["StandingGrant"][];
+        };
+        ListToolEntry: {
+            items: components["schemas"]["ToolEntry"][];
         };
         LlamaServer: {
             /** @description llama.cpp has an official release for this system. */
@@ -1744,6 +1823,8 @@ export interface components {
             old: string;
         };
         PendingApproval: {
+            /** @description What the call would do, where its arguments don't show that. */
+            about?: string;
             /** @description The only person who can answer. */
             approver: string;
             arguments: string;
@@ -1753,7 +1834,13 @@ export interface components {
             effect: "read" | "local" | "outward" | "lasting" | "grave";
             /** Format: date-time */
             expires: string;
+            /** @description What answering always would allow from then on. */
+            grants?: components["schemas"]["Grant"][];
             id: string;
+            /** @description The same was allowed twice before, so always should be offered. */
+            offer?: boolean;
+            /** @description On whose authority the call is made. */
+            person: string;
             reason: string;
             tool: string;
         };
@@ -1880,6 +1967,16 @@ export interface components {
             since: string;
             total: components["schemas"]["Tally"];
         };
+        StandingGrant: {
+            /** Format: date-time */
+            created: string;
+            id: string;
+            /** @description What it allows, such as fetch, network or command. */
+            kind: string;
+            person: string;
+            /** @description The host, the command, or the like. */
+            value: string;
+        };
         Tally: {
             /**
              * Format: double
@@ -1909,6 +2006,13 @@ export interface components {
             millis: number;
             /** Format: int64 */
             output: number;
+        };
+        ToolEntry: {
+            description: string;
+            group?: string;
+            /** @description It is switched off, or its program is missing. */
+            hidden: boolean;
+            name: string;
         };
         ToolSpec: {
             description: string;
@@ -2956,6 +3060,64 @@ export interface operations {
             };
         };
     };
+    listGrants: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListStandingGrant"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    revokeGrant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     getHealth: {
         parameters: {
             query?: never;
@@ -3784,6 +3946,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ListEntry"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listTools: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListToolEntry"];
                 };
             };
             /** @description Error */

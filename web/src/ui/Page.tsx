@@ -84,7 +84,7 @@ export function Section({
           <h2 className="text-base font-semibold">{title}</h2>
           {lead && <p className="mt-0.5 text-sm text-soft">{lead}</p>}
         </div>
-        {action}
+        {action && <div className="shrink-0">{action}</div>}
       </div>
       {children}
     </section>

@@ -138,7 +138,8 @@ export class Log {
     }
     this.head = event.seq;
     const { events = [], draft } = this.state;
-    const kept = event.kind === "rewind" ? events.filter((e) => e.seq < (e.kind === "input" ? event.data.input : event.data.to)) : events;
+    const kept =
+      event.kind === "rewind" ? events.filter((e) => e.seq < (e.kind === "input" ? event.data.input : event.data.to)) : events;
     const stepOver = ["reply", "turn_waiting", "turn_complete", "rewind"].includes(event.kind);
     this.setSoon({ events: [...kept, event], draft: stepOver ? noDraft : { ...draft, trouble: undefined } });
     this.onLive(event, kept);
