@@ -123,6 +123,7 @@ func (c *cli) agreeToDownloads(ctx context.Context, s local.ModelSetup, m local.
 
 // followLocal shows a set-up until it ends. If ctx ends first, it stops the set-up.
 func (c *cli) followLocal(ctx context.Context, s local.ModelSetup) (local.ModelSetup, error) {
+	stopped := "The set-up was stopped. `hearth local install " + s.Model + "` resumes it."
 	for step := ""; s.State == local.Downloading; {
 		if c.err.terminal {
 			fmt.Fprintf(c.err.file, "\r%-60s", oneLine(progressLine(s))) // a screen would drop the return
@@ -139,7 +140,7 @@ func (c *cli) followLocal(ctx context.Context, s local.ModelSetup) (local.ModelS
 		if ctx.Err() != nil {
 			parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 			defer cancel()
-			c.note("Stopped. `hearth local install` resumes it.")
+			c.note("%s", stopped)
 			return s, errors.Join(ctx.Err(), c.do(parting, http.MethodDelete, localPath, nil, nil))
 		}
 		if err != nil {
@@ -150,7 +151,7 @@ func (c *cli) followLocal(ctx context.Context, s local.ModelSetup) (local.ModelS
 		return s, failf("%s", s.Error)
 	}
 	if chosen, err := c.setting(ctx, "model"); err != nil || chosen.Value != local.Name+"/"+s.Model {
-		return s, cmp.Or(err, failf("The set-up was stopped. `hearth local install` resumes it."))
+		return s, cmp.Or(err, failf("%s", stopped))
 	}
 	return s, nil
 }

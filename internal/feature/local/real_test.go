@@ -21,6 +21,9 @@ import (
 	"hearth/internal/feature/local"
 )
 
+// template gives the tiny model a way to call tools, which its own lacks.
+const template = "../../provider/testdata/tools.jinja"
+
 // realServer returns the paths of a llama-server and of the model from .ci/model.
 func realServer(t *testing.T) (program, weights string) {
 	if weights = os.Getenv("HEARTH_TEST_GGUF"); weights == "" {
@@ -62,7 +65,7 @@ func TestRealModelIsInstalledAndAnswers(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := newRig(t, func(r *rig) { r.weights, r.release = data, release("exec '"+program+"'") })
-	r.Set("local.arguments", "--temp,0,--predict,48")
+	r.Set("local.arguments", "--temp,0,--predict,40,--threads,1,--chat-template-file,"+template)
 	r.Set("local.context", "8192")
 	r.install(local.Ready)
 	r.Restart()
@@ -77,9 +80,10 @@ func TestRealServerThroughTheApp(t *testing.T) {
 	program, weights := realServer(t)
 	for _, p := range []struct{ name, variable, path string }{{"openai", "OPENAI_BASE_URL", "/v1"}, {"anthropic", "ANTHROPIC_BASE_URL", ""}} {
 		t.Run(p.name, func(t *testing.T) {
-			url := serve(t, program, "--model", weights, "--ctx-size", "8000", "--parallel", "1", "--temp", "0", "--predict", "48", "--metrics",
-				"--jinja", "--chat-template-file", "../../provider/testdata/tools.jinja")
+			url := serve(t, program, "--model", weights, "--ctx-size", "8000", "--parallel", "1", "--temp", "0", "--predict", "40", "--threads", "1", "--metrics",
+				"--jinja", "--chat-template-file", template)
 			a := apptest.New(t, apptest.Env(map[string]string{"HEARTH_MODEL": p.name + "/tiny", p.variable: url + p.path, "HEARTH_CONTEXT_TOKENS": "8000"}))
+			a.Set("limits.steps", "3")
 			t.Run("streams and reuses the prefix", func(t *testing.T) { converse(t, a, url) })
 			t.Run("calls a tool", func(t *testing.T) { callTool(t, a) })
 		})
@@ -102,13 +106,14 @@ func converse(t *testing.T, a *apptest.App, url string) {
 	}
 }
 
-// callTool gives worked examples in the persona, as the tiny model only imitates.
+// callTool gives worked examples in the persona, written as earlier turns, as the tiny model only imitates.
 func callTool(t *testing.T, a *apptest.App) {
 	var persona strings.Builder
 	persona.WriteString("You save what you are told with a tool call.<|im_end|>\n")
 	for _, fact := range []string{"my dog is called Rex", "I live in Lima", "my car is red", "I like tea"} {
 		call, _ := json.Marshal(fact)
-		fmt.Fprintf(&persona, "<|im_start|>user\nRemember that %s.<|im_end|>\n<|im_start|>assistant\n<tool_call>\n{\"name\": \"remember\", \"arguments\": {\"text\": %s}}\n</tool_call><|im_end|>\n"+
+		fmt.Fprintf(&persona, "<|im_start|>user\n<context>\nTime: Monday 2026-03-02 10:00 +00:00\n</context>\n\nRemember that %s.<|im_end|>\n"+
+			"<|im_start|>assistant\n<tool_call>\n{\"name\": \"remember\", \"arguments\": {\"text\": %s}}\n</tool_call><|im_end|>\n"+
 			"<|im_start|>tool\nSaved.<|im_end|>\n<|im_start|>assistant\nI have saved that.<|im_end|>\n", fact, call)
 	}
 	persona.WriteString("<|im_start|>system\n")
@@ -118,7 +123,7 @@ func callTool(t *testing.T, a *apptest.App) {
 	calls, results := apptest.Bodies[chat.Reply](a, conversation)[0].Blocks.Calls(), apptest.Bodies[chat.CallResult](a, conversation)
 	log, _ := json.Marshal(results)
 	t.Logf("calls %+v, results %s", calls, log)
-	if len(calls) == 0 || calls[0].Name != "remember" || !strings.Contains(calls[0].Arguments, "Biscuit") || len(results) == 0 {
+	if len(calls) == 0 || calls[0].Name != "remember" || !strings.Contains(calls[0].Arguments, "Biscuit") || len(results) == 0 || results[0].Outcome != chat.Succeeded {
 		t.Error("the model did not save it")
 	}
 }
