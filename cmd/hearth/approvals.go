@@ -14,13 +14,18 @@ import (
 )
 
 func (c *cli) approvalsCommand() *cobra.Command {
+	var always bool
 	decide := func(verdict chat.Verdict) func(context.Context, []string) error {
-		return func(ctx context.Context, args []string) error { return c.decide(ctx, args[0], verdict) }
+		return func(ctx context.Context, args []string) error {
+			return c.decide(ctx, chat.Decision{Approval: args[0], Verdict: verdict, Always: always})
+		}
 	}
+	allow := c.command("allow ID", "Let a call run, and print the reply that follows", 1, 1, decide(chat.Allow))
+	allow.Flags().BoolVar(&always, "always", false, "also allow the same host or command from now on")
 	cmd := c.command("approvals", "List the tool calls that wait for your yes", 0, 0, c.listApprovals)
 	cmd.AddCommand(
 		c.command("list", cmd.Short, 0, 0, c.listApprovals),
-		c.command("allow ID", "Let a call run, and print the reply that follows", 1, 1, decide(chat.Allow)),
+		allow,
 		c.command("deny ID", "Refuse a call, and print the reply that follows", 1, 1, decide(chat.Deny)),
 	)
 	return cmd
@@ -46,7 +51,8 @@ func (c *cli) listApprovals(ctx context.Context, _ []string) error {
 }
 
 // decide answers an approval, and stays with the turn that it resumes.
-func (c *cli) decide(ctx context.Context, id string, verdict chat.Verdict) error {
+func (c *cli) decide(ctx context.Context, decision chat.Decision) error {
+	id := decision.Approval
 	pending, err := list[store.PendingApproval](ctx, c, "/api/approvals")
 	if err != nil {
 		return err
@@ -55,13 +61,12 @@ func (c *cli) decide(ctx context.Context, id string, verdict chat.Verdict) error
 	if i < 0 {
 		return failf("No approval %.40q waits for you. It may have been answered, withdrawn, or left too long. `hearth approvals` lists those that do.", id)
 	}
-	decision := chat.Decision{Approval: id, Verdict: verdict}
 	conversation, err := c.openConversation(ctx, pending.Items[i].Conversation, "")
 	if client.NotFound(err) { // the owner approves grave actions in conversations that they cannot read
 		if c.holder.Temporary {
 			return failf("That turn is someone else's, and needs the server. Run `hearth serve`, and answer again.")
 		}
-		if err := c.do(ctx, http.MethodPost, client.Path("approvals", id), api.ApprovalAnswer{Decision: verdict}, nil); err != nil {
+		if err := c.do(ctx, http.MethodPost, client.Path("approvals", id), api.ApprovalAnswer{Decision: decision.Verdict, Always: decision.Always}, nil); err != nil {
 			return err
 		}
 		return c.result(decision, "Answered.")

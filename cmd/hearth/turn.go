@@ -90,7 +90,7 @@ func (t *turn) follow(ctx context.Context) error {
 
 func (t *turn) deliver(ctx context.Context, server *client.Client) error {
 	if t.decision.Approval != "" {
-		err := server.Do(ctx, http.MethodPost, client.Path("approvals", t.decision.Approval), api.ApprovalAnswer{Decision: t.decision.Verdict}, nil)
+		err := server.Do(ctx, http.MethodPost, client.Path("approvals", t.decision.Approval), api.ApprovalAnswer{Decision: t.decision.Verdict, Always: t.decision.Always}, nil)
 		if client.NotFound(err) && t.message != nil {
 			t.note("That was answered elsewhere, or left too long.")
 		} else if err != nil {
@@ -162,12 +162,22 @@ func (t *turn) askApproval(ctx context.Context) error {
 	if t.decision = (chat.Decision{Approval: pending[0].ID, Verdict: chat.Deny}); yes {
 		t.decision.Verdict = chat.Allow
 	}
-	return nil
+	if yes && pending[0].Offer {
+		t.decision.Always, err = t.keyboard.confirm(ctx, "Allow the same from now on, without asking?")
+	}
+	return err
 }
 
 // describe shows the exact action of an approval, and why it is asked.
 func describe(a chat.Approval) string {
-	return fmt.Sprintf("%s %s\n%s", visible(a.Tool), visible(a.Arguments), visible(a.Reason))
+	lines := []string{visible(a.Tool) + " " + visible(a.Arguments)}
+	for line := range strings.Lines(a.About) {
+		lines = append(lines, "  "+visible(strings.TrimSuffix(line, "\n")))
+	}
+	for _, g := range a.Grants {
+		lines = append(lines, "Needs: "+g.Kind+" "+visible(g.Value))
+	}
+	return strings.Join(append(lines, visible(a.Reason)), "\n")
 }
 
 // cancel stops the turn, and waits for the log to say so.
