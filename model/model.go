@@ -30,6 +30,12 @@ type Describer interface {
 	Describe(ctx context.Context, name string) (Info, error)
 }
 
+// Embedder is a Provider whose server can turn texts into vectors.
+type Embedder interface {
+	// Embed returns the named model's vector for each text, in order.
+	Embed(ctx context.Context, name string, texts []string) ([][]float32, error)
+}
+
 // Info describes a model.
 type Info struct {
 	Name   string `json:"name"`

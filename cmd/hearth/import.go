@@ -39,6 +39,9 @@ func (c *cli) importFile(ctx context.Context, path string) (err error) {
 	if report.Forgotten > 0 {
 		text += fmt.Sprintf(" Left out, as you had deleted them: %d.", report.Forgotten)
 	}
+	if report.Warning != "" {
+		c.note("%s", report.Warning)
+	}
 	if err := c.result(report, "%s", text); err != nil || report.Skipped == 0 {
 		return err
 	}

@@ -91,6 +91,13 @@ func (s *Settings) apply(src sources, all []resolved) {
 	}
 }
 
+// Getenv reads the environment, for a variable that is only a setting's default.
+func (s *Settings) Getenv(name string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.latest.getenv(name)
+}
+
 // Problems returns what is wrong with the files as last read, and with the
 // environment. Call it after every Declare, or their keys count as unknown.
 func (s *Settings) Problems() []Problem {

@@ -2,132 +2,101 @@ package memory
 
 import (
 	"context"
-	"log/slog"
-	"sync"
-	"sync/atomic"
+	"math"
+	"strings"
 
 	"hearth/chat"
-	"hearth/internal/memory/index"
-	"hearth/internal/memory/terms"
+	"hearth/internal/memory/candidate"
+	"hearth/internal/memory/meaning"
+	"hearth/internal/memory/passage"
 	"hearth/internal/store"
 )
 
 // Candidates finds the memories that may answer a query. It is derived from
 // the memories table, and is the only part of search that differs by database.
 type Candidates interface {
-	// Find returns up to n ids that the scope sees, best first, among all that was committed.
-	Find(ctx context.Context, scope chat.Scope, terms []string, n int) ([]index.Hit, error)
+	// Frequency returns, for each term, how many passages hold it of those that the scope sees.
+	Frequency(ctx context.Context, scope chat.Scope, terms []candidate.Term) ([]int, error)
+	// Find returns the best memories by their terms and by their vectors, with their neighbours.
+	Find(ctx context.Context, p Probe) (candidate.Pool, error)
 	// Remove drops memories that tx deletes, leaving no trace of them once it has committed.
 	Remove(ctx context.Context, tx *store.Tx, ids []int64) error
-	// CatchUp does now the work that the next Find would.
+	// CatchUp makes all that was committed findable by its terms.
 	CatchUp(ctx context.Context) error
+
+	// Embedded returns the id up to which memories have the model's vectors.
+	Embedded(model string) int64
+	// AddVectors stores the vectors of the memories that follow Embedded, but for
+	// those that were deleted meanwhile. Any other model's vectors are dropped.
+	AddVectors(ctx context.Context, model string, memories []Embedding) error
 }
 
-// local is Candidates over Hearth's own postings.
-type local struct {
-	db    *store.DB
-	log   *slog.Logger
-	index *index.Index
-
-	mu      sync.Mutex // held from reading a row to adding it, so that no removal falls between
-	checked bool
-	stale   atomic.Bool // memories_removed may have work
+// Probe is what Candidates look for.
+type Probe struct {
+	candidate.Filter
+	Terms []candidate.Term
+	// Vector, if there is one, is the query as Model embeds it.
+	Vector []float32
+	Model  string
+	// N is how many memories to pick in each way.
+	N int
 }
 
-func openLocal(db *store.DB, dir string, log *slog.Logger) (*local, error) {
-	x, err := index.Open(dir)
-	l := &local{db: db, log: log, index: x}
-	l.stale.Store(true)
-	return l, err
+// Embedding is a memory with the vectors of its first passages.
+type Embedding struct {
+	Item
+	Vectors [][]float32
 }
 
-func (l *local) Find(ctx context.Context, scope chat.Scope, terms []string, n int) ([]index.Hit, error) {
-	if err := l.CatchUp(ctx); err != nil {
-		return nil, err
+func (k Kind) mark() candidate.Marks {
+	switch k {
+	case Fact:
+		return candidate.Fact
+	case Document:
+		return candidate.Document
 	}
-	return l.index.Search(scope, terms, n).Hits, nil
+	return candidate.Message
 }
 
-func (l *local) CatchUp(ctx context.Context) error {
-	for {
-		if more, err := l.addBatch(ctx); !more || err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
+// traits returns what all passages of a memory share, but for the marks of its text.
+func (it Item) traits() candidate.Traits {
+	t := candidate.Traits{Marks: it.Kind.mark(), Hour: int32(it.Time.Unix() / 3600)}
+	if it.Kind == Message {
+		t.Thread, t.Seq, t.Voice = candidate.Hash(it.Conversation), uint32(min(it.Seq, math.MaxUint32)), uint16(candidate.Hash(it.Role+it.Speaker))
 	}
+	if it.Role == chat.Assistant {
+		t.Marks |= candidate.Assistant
+	}
+	return t
 }
 
-func (l *local) addBatch(ctx context.Context) (more bool, err error) {
-	const batch = 1000
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.checked {
-		highest, _, err := store.One(ctx, l.db, store.Column[int64],
-			"SELECT COALESCE(MAX(id), 0) FROM (SELECT MAX(id) AS id FROM memories UNION ALL SELECT MAX(id) FROM memories_removed) AS ids")
-		if err == nil && l.index.Last() > highest { // the database was replaced
-			err = l.index.Reset()
-		}
-		if err != nil {
-			return false, err
-		}
-		l.checked = true
+// searched returns the passages of a memory, the first with its title and tags.
+func (it Item) searched() []string {
+	passages := passage.Split(it.Text)
+	if heading := strings.TrimSpace(it.Title + " " + strings.Join(it.Tags, " ")); heading != "" {
+		passages[0] = heading + "\n" + passages[0]
 	}
-	if err := l.purge(ctx); err != nil {
-		return false, err
+	return passages
+}
+
+// following returns up to n memories of anyone's, in order, from above an id.
+func following(ctx context.Context, db *store.DB, id int64, n int) ([]Item, error) {
+	return Where(ctx, db, chat.Housekeeping(), "id > $3 ORDER BY id LIMIT $4", id, n)
+}
+
+// Similarity returns the cosine of a with each of the others, or false if there is no embedder to be had now.
+func (m *Memory) Similarity(ctx context.Context, a string, others []string) ([]float32, bool) {
+	e := m.models.Embedder()
+	if e == nil {
+		return nil, false
 	}
-	docs, err := store.All(ctx, l.db, func(r store.Row) (d index.Doc, err error) {
-		var speaker, text string
-		err = r.Scan(&d.ID, &d.Person, &d.Shared, &speaker, &text)
-		d.Terms = terms.Of(speaker + " " + text)
-		return d, err
-	}, "SELECT id, person, shared, speaker || ' ' || title || ' ' || tags, text FROM memories WHERE id > $1 ORDER BY id LIMIT $2", l.index.Last(), batch)
+	vectors, err := e.Embed(ctx, meaning.Now, embeddable(append([]string{a}, others...))...)
 	if err != nil {
-		return false, err
+		return nil, false
 	}
-	return len(docs) == batch, l.index.Add(docs...)
-}
-
-func (l *local) Remove(ctx context.Context, tx *store.Tx, ids []int64) error {
-	for _, id := range ids {
-		if err := tx.Exec(ctx, "INSERT INTO memories_removed (id) VALUES ($1)", id); err != nil {
-			return err
-		}
+	cosines := make([]float32, len(others))
+	for i, v := range vectors[1:] {
+		cosines[i] = e.Calibrate(meaning.Cosine(vectors[0], v))
 	}
-	tx.OnCommitOnce(l, func() {
-		l.stale.Store(true)
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if err := l.purge(ctx); err != nil {
-			l.log.Warn("the index still has traces of a deleted memory, until the next search", "error", err)
-		}
-	})
-	return nil
-}
-
-// purge carries out the recorded removals. The caller holds mu.
-func (l *local) purge(ctx context.Context) error {
-	if !l.stale.Swap(false) {
-		return nil
-	}
-	ids, err := store.All(ctx, l.db, store.Column[int64], "SELECT id FROM memories_removed ORDER BY id")
-	if err == nil {
-		err = l.index.Remove(ids...)
-	}
-	if err != nil {
-		l.stale.Store(true)
-		return err
-	}
-	if len(ids) > 1 {
-		l.db.Defer(func(tx *store.Tx) error {
-			for _, id := range ids[:len(ids)-1] {
-				if err := tx.Exec(ctx, "DELETE FROM memories_removed WHERE id = $1", id); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return nil
+	return cosines, true
 }

@@ -3,11 +3,13 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"embed"
-	"path/filepath"
 
+	"hearth/chat"
 	"hearth/internal/host"
+	"hearth/internal/memory/meaning"
 	"hearth/internal/store"
 )
 
@@ -19,6 +21,8 @@ type Memory struct {
 	*host.Host
 	messages   *store.Follower
 	candidates Candidates
+	models     *meaning.Models
+	embedding  chan struct{} // a lock on adding vectors, which can be given up on
 }
 
 // Install adds memory: its tools and routes, recall before each turn, and a follower that files messages.
@@ -26,12 +30,16 @@ func Install(ctx context.Context, h *host.Host) (*Memory, error) {
 	if err := h.DB.Migrate(ctx, "memory", migrations); err != nil {
 		return nil, err
 	}
-	local, err := openLocal(h.DB, filepath.Join(h.Home, "index"), h.Log)
+	local, err := openLocal(h.DB, h.Home, h.Log)
 	if err != nil {
 		return nil, err
 	}
-	h.OnClose(local.index.Close)
-	m := &Memory{Host: h, candidates: local}
+	h.OnClose(local.close)
+	m := &Memory{Host: h, candidates: local, embedding: make(chan struct{}, 1)}
+	m.models = meaning.New(meaning.Config{Settings: h.Settings, Hub: h.Hub, Router: h.Models, Log: h.Log, Indexed: local.vectors.Model})
+	h.OnClose(m.models.Close)
+	h.Go("search index", m.keepUp)
+	h.AddCheck(m.diagnose)
 	m.messages = h.Follow("memory", m.file)
 	h.DB.OnForget(m.erase)
 	h.DB.OnRewind(m.erase)
@@ -41,10 +49,24 @@ func Install(ctx context.Context, h *host.Host) (*Memory, error) {
 	return m, h.Gate.Add(m.tools()...)
 }
 
-// CatchUp returns when all that is stored is searchable.
+// CatchUp returns when all that is stored is searchable, by keyword first and then by
+// meaning. If only the first can be had for now, the error is a chat.ErrUnavailable.
 func (m *Memory) CatchUp(ctx context.Context) error {
-	if err := m.messages.CatchUp(ctx, ""); err != nil {
+	if err := m.CatchUpWords(ctx); err != nil {
 		return err
 	}
-	return m.candidates.CatchUp(ctx)
+	err := m.embedAll(ctx, meaning.Eventually)
+	if err != nil && ctx.Err() == nil {
+		return chat.Problemf(chat.ErrUnavailable, "All can be found by keyword. Search by meaning must wait, and catches up while Hearth serves: %v", err)
+	}
+	return err
+}
+
+// CatchUpWords returns when all that is stored is searchable by keyword.
+func (m *Memory) CatchUpWords(ctx context.Context) error { return m.catchUpWords(ctx, "") }
+
+// catchUpWords leaves out one conversation. It indexes what is filed even if no more can be.
+func (m *Memory) catchUpWords(ctx context.Context, except string) error {
+	filing := m.messages.CatchUp(ctx, except)
+	return cmp.Or(m.candidates.CatchUp(ctx), filing)
 }

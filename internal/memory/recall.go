@@ -3,84 +3,77 @@ package memory
 import (
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
+	"slices"
 	"time"
 
 	"hearth/chat"
 	"hearth/internal/agent"
+	"hearth/internal/store"
 	"hearth/model"
-	"hearth/tool"
 )
 
 // recall is the briefer: it gives each input its best memories that the model lacks.
-func (m *Memory) recall(ctx context.Context, o agent.Occasion) (notes []chat.Note, err error) {
-	hits, err := m.Search(ctx, o.Conversation.Scope(), Query{Text: o.Text, Limit: 6, Conversation: o.Conversation.ID, Compacted: o.Compacted})
-	for _, hit := range hits {
-		if o.Known(hit.Source()) || hit.Score < hits[0].Score/3 {
+func (m *Memory) recall(ctx context.Context, o agent.Occasion) ([]chat.Note, error) {
+	return m.Brief(ctx, o, Query{Text: o.Text, Before: o.Before, Limit: 8})
+}
+
+// Brief returns notes, within the occasion's budget, on the memories that are
+// relevant to a query and that the model lacks. Often there are none.
+func (m *Memory) Brief(ctx context.Context, o agent.Occasion, q Query) (notes []chat.Note, err error) {
+	const (
+		noteTokens = 130 // a whole passage
+		maxBehind  = 4   // the score that a hit may lack of the best
+	)
+	q.Conversation, q.Compacted, q.unasked = o.Conversation.ID, o.Compacted, true
+	hits, err := m.Search(ctx, o.Conversation.Scope(), q)
+	for i, hit := range hits {
+		repeats := slices.ContainsFunc(hits[:i], func(h Hit) bool { return h.Text == hit.Text && h.Speaker == hit.Speaker && h.ReplacedBy == 0 })
+		if repeats || hit.ReplacedBy != 0 || hit.Score < hits[0].Score-maxBehind || o.Known(hit.Source()) {
 			continue
 		}
-		note := m.Note(hit.Item, 120)
-		if o.Budget -= model.Tokens(note.Label + note.Text); o.Budget < 0 {
-			break
+		note := m.note(hit, noteTokens)
+		if cost := model.Tokens("- [] " + note.Label + note.Text); cost <= o.Budget {
+			notes, o.Budget = append(notes, note), o.Budget-cost
+			m.use(ctx, hit)
 		}
-		notes = append(notes, note)
 	}
 	return notes, err
 }
 
+// use strengthens a fact that bore on a query and was given to the model.
+func (m *Memory) use(ctx context.Context, hit Hit) {
+	if id := hit.ID; hit.Kind == Fact && hit.ReplacedBy == 0 && hit.relevant {
+		m.DB.Defer(func(tx *store.Tx) error { return Strengthen(ctx, tx, id) })
+	}
+}
+
 // Note describes a memory in about the given tokens. Outside text gets only a
 // handle, so that recalling it does not expose the conversation.
-func (m *Memory) Note(it Item, tokens int) chat.Note {
-	what := "fact"
+func (m *Memory) Note(it Item, tokens int) chat.Note { return m.note(Hit{Item: it}, tokens) }
+
+func (m *Memory) note(hit Hit, tokens int) chat.Note {
+	what, outside := "fact", hit.Origin.IsOutside()
 	switch {
-	case it.Kind == Document:
-		what, it.Text = "document", it.Title+": "+it.Text
-	case it.Kind != Message:
-	case it.Speaker != "" && !it.Origin.IsOutside():
-		what = fmt.Sprintf("%.40s said", it.Speaker)
-	case it.Role == chat.Assistant:
+	case hit.Kind == Document:
+		what, hit.Text, hit.Excerpt = "document", hit.Title+": "+hit.Text, true
+	case hit.ReplacedBy != 0:
+		what = "outdated fact"
+	case hit.Kind == Fact:
+	case hit.Speaker != "" && !outside:
+		what = fmt.Sprintf("%.40s said", hit.Speaker)
+	case hit.Role == chat.Assistant:
 		what = "you said"
+	case outside:
+		what = "message"
 	default:
 		what = "the person said"
 	}
-	n := chat.Note{Label: what + ", " + it.Time.In(m.Zone()).Format(time.DateOnly), Text: model.Head(it.Text, tokens), Source: it.Source()}
-	handle := fmt.Sprintf(`read_more handle "memory/%d"`, it.ID)
-	if it.Origin.IsOutside() {
+	n := chat.Note{Label: what + ", " + hit.Time.In(m.Zone()).Format(time.DateOnly), Text: model.Head(hit.Text, tokens), Source: hit.Source()}
+	handle := fmt.Sprintf(`read_more handle "memory/%d"`, hit.ID)
+	if outside {
 		n.Text = "(a match that holds outside text: " + handle + ")"
-	} else if len(n.Text) < len(it.Text) {
+	} else if hit.Excerpt || len(n.Text) < len(hit.Text) {
 		n.Text += "… (" + handle + ")"
 	}
 	return n
-}
-
-func (m *Memory) open(ctx context.Context, c tool.Caller, id string) (tool.Result, error) {
-	number, _ := strconv.ParseInt(id, 10, 64) // no memory has the id 0
-	it, err := Get(ctx, m.DB, c.Scope(), number)
-	return tool.Result{Text: it.Text, Origin: it.Origin, Sources: []chat.Ref{it.Source()}}, err
-}
-
-type recallArgs struct {
-	Query string `json:"query"`
-}
-
-func (m *Memory) tools() []tool.Tool {
-	return []tool.Tool{
-		&tool.Func[recallArgs]{Name: "recall", Description: "Search saved facts and past conversations.", Effect: chat.Read, Run: m.recallTool},
-	}
-}
-
-func (m *Memory) recallTool(ctx context.Context, c tool.Caller, a recallArgs) (tool.Result, error) {
-	hits, err := m.Search(ctx, c.Scope(), Query{Text: a.Query, Limit: 10})
-	result := tool.Own("Nothing found.")
-	var lines []string
-	for _, hit := range hits {
-		if hit.Source() == c.Sources[0] { // the question itself
-			continue
-		}
-		n := m.Note(hit.Item, max(c.Budget/12, 40))
-		lines, result.Sources = append(lines, "- ["+n.Label+"] "+n.Text), append(result.Sources, n.Source)
-		result.Text = strings.Join(lines, "\n")
-	}
-	return result, err
 }

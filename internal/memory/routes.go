@@ -21,23 +21,31 @@ type Found struct {
 // FoundConversation is a conversation whose title or messages match a search.
 type FoundConversation struct {
 	chat.Conversation
-	Match string `json:"match,omitempty" doc:"The start of the best message."`
+	Match string `json:"match,omitempty" doc:"The start of the best passage."`
 	Seq   int64  `json:"seq,omitempty" doc:"Its number."`
 }
 
 func (m *Memory) routes() {
 	rest.Reply(m.API, rest.Route{Pattern: "GET /api/memories/search", ID: "searchMemories", Summary: "Search as turns do, best first"},
-		func(ctx context.Context, who rest.Identity, in *search) (Found, error) {
-			list, err := rest.ListOf(m.Search(ctx, who.Scope(), Query{Text: in.Q, Limit: in.Limit}))
-			return Found{Items: list.Items}, err
+		func(ctx context.Context, who rest.Identity, in *struct {
+			Words
+			Deep bool   `query:"deep" doc:"Have a reranker read the best hits again."`
+			Kind []Kind `query:"kind" enum:"fact,message,document" doc:"The only kinds to find."`
+		}) (Found, error) {
+			return m.search(ctx, who.Scope(), Query{Text: in.Q, Limit: in.Limit, Kinds: in.Kind, Deep: in.Deep})
+		})
+	rest.Reply(m.API, rest.Route{Pattern: "GET /api/memories/status", ID: "getSearchStatus", Summary: "See how far search by meaning has got"},
+		func(ctx context.Context, who rest.Identity, _ *rest.None) (SearchStatus, error) {
+			return m.Status(ctx, who.Scope())
 		})
 	rest.Reply(m.API, rest.Route{Pattern: "GET /api/conversations/search", ID: "searchConversations", Summary: "Find conversations by title and by what was said"},
-		func(ctx context.Context, who rest.Identity, in *search) (rest.List[FoundConversation], error) {
+		func(ctx context.Context, who rest.Identity, in *Words) (rest.List[FoundConversation], error) {
 			return rest.ListOf(m.searchConversations(ctx, who.Scope(), in.Q, in.Limit))
 		})
 }
 
-type search struct {
+// Words are the parameters that every search takes.
+type Words struct {
 	Q     string `query:"q" doc:"Plain words."`
 	Limit int    `query:"limit" default:"10" minimum:"1" maximum:"200"`
 }
@@ -52,13 +60,13 @@ func (m *Memory) searchConversations(ctx context.Context, scope chat.Scope, quer
 	if err != nil {
 		return nil, err
 	}
-	hits, err := m.Search(ctx, scope, Query{Text: query, Limit: 5 * limit})
+	hits, err := m.Search(ctx, scope, Query{Text: query, Limit: 5 * limit, Kinds: []Kind{Message}})
 	if err != nil {
 		return nil, err
 	}
 	best := map[string]Item{}
 	for _, hit := range hits {
-		if _, seen := best[hit.Conversation]; hit.Kind == Message && !seen {
+		if _, seen := best[hit.Conversation]; !seen {
 			if best[hit.Conversation] = hit.Item; !slices.Contains(ids, hit.Conversation) {
 				ids = append(ids, hit.Conversation)
 			}

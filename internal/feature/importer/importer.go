@@ -16,6 +16,8 @@ import (
 
 // Index is the part that makes messages searchable.
 type Index interface {
+	CatchUpWords(ctx context.Context) error
+	// CatchUp adds the vectors. Its error is a chat.ErrUnavailable if they must wait.
 	CatchUp(ctx context.Context) error
 }
 
@@ -24,6 +26,7 @@ type ImportReport struct {
 	store.HistoryCounts
 	Skipped  int      `json:"skipped" doc:"Lines that could not be read."`
 	Problems []string `json:"problems" doc:"Why, for the first twenty."`
+	Warning  string   `json:"warning,omitempty" doc:"Why the messages cannot be searched by meaning yet."`
 }
 
 func (r *ImportReport) skip(problem string) {
@@ -72,7 +75,7 @@ func (im importer) run(ctx context.Context, scope chat.Scope, file io.Reader) (I
 		}
 		err := im.DB.AddHistory(ctx, scope, batch, &report.HistoryCounts)
 		batch, size = batch[:0], 0
-		return errors.Join(err, im.index.CatchUp(ctx))
+		return errors.Join(err, im.index.CatchUpWords(ctx))
 	}
 	t := transcript{person: scope.Person, zone: im.Zone(), limit: im.MessageLimit(), skip: report.skip}
 	err := t.read(file, func(m store.PastMessage, bytes int) error {
@@ -83,6 +86,11 @@ func (im importer) run(ctx context.Context, scope chat.Scope, file io.Reader) (I
 	})
 	if err == nil {
 		err = flush()
+	}
+	if err == nil {
+		if err = im.index.CatchUp(ctx); errors.Is(err, chat.ErrUnavailable) {
+			report.Warning, err = err.Error(), nil
+		}
 	}
 	switch {
 	case err != nil || report.HistoryCounts != store.HistoryCounts{}:

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"hearth/chat"
+	"hearth/internal/memory/candidate"
 )
 
 // corpus draws terms by Zipf's law from 200,000 words. The offset stands for the
@@ -97,7 +98,7 @@ func benchmarkIndex(b *testing.B, size int) {
 	idle := liveHeap() - before
 	b.Run("search", func(b *testing.B) {
 		for b.Loop() {
-			x.Search(chat.Scope{Person: "ann"}, c.terms(8), 200)
+			x.Search(candidate.Filter{Scope: chat.Scope{Person: "ann"}}, words(c.terms(8)...), 100)
 		}
 		b.ReportMetric(idle, "idle-heap-B")
 		b.ReportMetric(float64(totalSize(x.segments))/1e6, "disk-MB")

@@ -12,10 +12,10 @@ import (
 // memory, widest first so that each is aligned; then its audiences as JSON, and
 // a CRC-32 of all that. A file of the other byte order fails the magic.
 //
-// Raise version when the layout, the hash or the output of package terms changes.
+// Raise version when the layout, the hash or the output of package terms or passage changes.
 const (
 	magic   = 0x58444948
-	version = 1
+	version = 2
 )
 
 var errDamaged = errors.New("not a whole segment of this version")

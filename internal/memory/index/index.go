@@ -13,6 +13,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"hearth/internal/memory/candidate"
 )
 
 const (
@@ -25,12 +27,14 @@ const (
 // ErrClosed is returned for a change to an index that has been closed.
 var ErrClosed = errors.New("the search index is closed")
 
-// Doc is a document to index.
+// Doc is a passage to index. Those of one memory share its id, and are added together and in order.
 type Doc struct {
 	ID     int64
 	Person string
 	Shared bool
 	Terms  []string
+	Labels []string // found like terms, but no part of the length
+	candidate.Traits
 }
 
 // Index is safe for concurrent use, by one process at a time. Searches run in
@@ -98,7 +102,7 @@ func (x *Index) Add(docs ...Doc) error {
 	return x.change("add to", func() error {
 		prev := x.last()
 		for _, d := range docs {
-			if d.ID <= prev {
+			if d.ID <= prev && (d.Part == 0 || d.ID != prev || d.ID == x.last()) {
 				return fmt.Errorf("document %d is not above %d", d.ID, prev)
 			}
 			prev = d.ID

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"hearth/chat"
+	"hearth/internal/memory/candidate"
 )
 
 func must(t testing.TB, err error) {
@@ -58,11 +59,19 @@ func session(t testing.TB, dir string, docs ...Doc) {
 	must(t, x.Close())
 }
 
+func words(texts ...string) (terms []candidate.Term) {
+	for _, text := range slices.Compact(slices.Sorted(slices.Values(texts))) {
+		terms = append(terms, candidate.Term{Text: text, Weight: 1})
+	}
+	return terms
+}
+
 func wantFound(t testing.TB, x *Index, term string, want ...int64) {
 	t.Helper()
 	var got []int64
-	for _, h := range x.Search(chat.Housekeeping(), []string{term}, 10).Hits {
-		got = append(got, h.ID)
+	x.Last()
+	for _, h := range x.begin(candidate.Filter{Scope: chat.Housekeeping()}, words(term)).best(10) {
+		got = append(got, h.id)
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("Search(%q) = %v, want %v", term, got, want)
@@ -198,8 +207,8 @@ func TestSearchesRunDuringChanges(t *testing.T) {
 	for range 3 {
 		searchers.Go(func() {
 			for !done.Load() {
-				if r := x.Search(chat.Housekeeping(), []string{"cat"}, 1000); len(r.Hits) != r.Docs {
-					t.Errorf("%d hits in %d documents that all match", len(r.Hits), r.Docs)
+				if r := x.Search(candidate.Filter{Scope: chat.Housekeeping()}, words("cat"), 1000); len(r.Items) != r.Passages {
+					t.Errorf("%d hits in %d documents that all match", len(r.Items), r.Passages)
 					return
 				}
 				runtime.Gosched()

@@ -56,7 +56,7 @@ func (s *segment) takeDocs(from *segment, without []int64) []int32 {
 		}
 		moved[i] = int32(len(s.docs))
 		a := from.audiences[d.audience]
-		s.addDoc(d.id, d.length, a.Person, a.Shared)
+		s.addDoc(d, a.Person, a.Shared)
 	}
 	return moved
 }

@@ -3,7 +3,6 @@ package index
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"testing"
 
 	"hearth/chat"
+	"hearth/internal/memory/candidate"
 )
 
 // world is an index beside the database that it is derived from.
@@ -51,7 +51,15 @@ func (w *world) add() {
 	from := len(w.db)
 	for range w.rng.IntN(1 + w.rng.IntN(30)) {
 		w.next += 1 + w.rng.Int64N(3)
-		w.db = append(w.db, Doc{w.next, w.person(), w.rng.IntN(4) == 0, w.words(10)})
+		d := Doc{ID: w.next, Person: w.person(), Shared: w.rng.IntN(4) == 0}
+		d.Thread, d.Seq, d.Parts = w.rng.Uint64N(4), uint32(w.next), uint16(1+w.rng.IntN(1+w.rng.IntN(4)))
+		if d.Marks = candidate.Message; d.Thread == 0 {
+			d.Marks = candidate.Document
+		}
+		for ; d.Part < d.Parts; d.Part++ {
+			d.Terms = w.words(10)
+			w.db = append(w.db, d)
+		}
 	}
 	must(w, w.x.Add(w.db[from:]...))
 }
@@ -113,56 +121,69 @@ func (w *world) catchUp() (kept int64) {
 }
 
 func (w *world) check() {
-	scope, terms := chat.Scope{Person: w.person(), All: w.rng.IntN(4) == 0}, w.words(6)
-	want, got := naiveSearch(w.db, scope, terms), w.x.Search(scope, terms, math.MaxInt)
-	if got.Docs != want.Docs || got.MeanLength != want.MeanLength ||
-		!maps.Equal(got.Frequency, want.Frequency) || len(got.Hits) != len(want.Hits) {
-		w.Fatalf("Search(%v, %q) = %v, want %v", scope, terms, got, want)
+	terms, f := words(w.words(6)...), candidate.Filter{
+		Scope: chat.Scope{Person: w.person(), All: w.rng.IntN(4) == 0},
+		Kinds: candidate.Marks(w.rng.IntN(8)), Thread: w.rng.Uint64N(4), After: uint32(w.rng.Int64N(w.next + 1)),
 	}
-	if !slices.IsSortedFunc(got.Hits, func(a, b Hit) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ID, a.ID))
-	}) {
-		w.Fatalf("hits out of order: %v", got.Hits)
+	seen := slices.DeleteFunc(slices.Clone(w.db), func(d Doc) bool { return !f.Scope.Sees(d.Person, d.Shared) })
+	scores, frequency := naiveSearch(seen, terms)
+	admitted := map[int64]Doc{}
+	for _, d := range seen {
+		if f.Admits(&d.Traits) {
+			admitted[d.ID] = d
+		}
+	}
+
+	got, matching := w.x.Search(f, terms, math.MaxInt), 0
+	if got.Passages != len(seen) || !slices.Equal(got.Frequency, frequency) {
+		w.Fatalf("Search(%v, %v) counts %d and %v, want %d and %v", f, terms, got.Passages, got.Frequency, len(seen), frequency)
+	}
+	for _, it := range got.Items {
+		_, ok := admitted[it.ID]
+		if before, found := admitted[it.Previous]; !ok || it.Previous != 0 && (!found || before.Thread != it.Thread || before.ID >= it.ID) {
+			w.Fatalf("Search(%v) let %+v through", f, it)
+		}
+		if math.Abs(float64(it.Words)-scores[it.ID]) > 1e-4 {
+			w.Fatalf("%+v should score %v", it, scores[it.ID])
+		}
+		if it.Words > 0 {
+			matching++
+		}
+	}
+	all := w.x.begin(f, terms).best(math.MaxInt)
+	for id := range admitted {
+		if scores[id] > 0 && !slices.ContainsFunc(all, func(h hit) bool { return h.id == id }) || matching != len(all) {
+			w.Fatalf("Search(%v, %v) missed %d, or gathered %d of %d", f, terms, id, matching, len(all))
+		}
+	}
+	if !slices.IsSortedFunc(all, func(a, b hit) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.id, a.id)) }) {
+		w.Fatalf("hits out of order: %v", all)
 	}
 	n := w.rng.IntN(12)
-	if top := w.x.Search(scope, terms, n).Hits; !slices.Equal(top, got.Hits[:min(n, len(got.Hits))]) {
-		w.Fatalf("best %d = %v, of %v", n, top, got.Hits)
-	}
-	slices.SortFunc(got.Hits, func(a, b Hit) int { return cmp.Compare(a.ID, b.ID) })
-	for i, h := range got.Hits {
-		if h.ID != want.Hits[i].ID || math.Abs(float64(h.Score/want.Hits[i].Score)-1) > 1e-5 {
-			w.Fatalf("hit %v, want %v", h, want.Hits[i])
-		}
+	if top := w.x.begin(f, terms).best(n); !slices.Equal(top, all[:min(n, len(all))]) {
+		w.Fatalf("best %d = %v, of %v", n, top, all)
 	}
 }
 
-// naiveSearch returns every hit, by id.
-func naiveSearch(db []Doc, scope chat.Scope, terms []string) Result {
-	db = slices.DeleteFunc(slices.Clone(db), func(d Doc) bool { return !scope.Sees(d.Person, d.Shared) })
-	r := Result{Docs: len(db), Frequency: map[string]int{}}
+// naiveSearch returns the score of each memory's best passage, and each term's frequency.
+func naiveSearch(db []Doc, terms []candidate.Term) (map[int64]float64, []int) {
+	scores, frequency, mean := map[int64]float64{}, make([]int, len(terms)), 0.0
 	for _, d := range db {
-		r.MeanLength += float64(len(d.Terms))
-	}
-	r.MeanLength /= float64(max(len(db), 1))
-	for _, term := range terms {
-		r.Frequency[term] = 0
-		for _, d := range db {
-			r.Frequency[term] += min(1, count(d.Terms, term))
+		mean += float64(len(d.Terms)) / float64(len(db))
+		for t, term := range terms {
+			frequency[t] += min(1, count(d.Terms, term.Text))
 		}
 	}
 	for _, d := range db {
 		score := 0.0
-		for term, frequency := range r.Frequency {
-			if tf, df := float64(count(d.Terms, term)), float64(frequency); tf > 0 {
-				idf := math.Log(1 + (float64(r.Docs)-df+0.5)/(df+0.5))
-				score += idf * tf * 2.2 / (tf + 1.2*(0.5+0.5*float64(len(d.Terms))/r.MeanLength))
+		for t, term := range terms {
+			if tf, df := float64(count(d.Terms, term.Text)), float64(frequency[t]); tf > 0 {
+				score += math.Log(1+(float64(len(db))-df+0.5)/(df+0.5)) * tf / (tf + 1.2*(0.5+0.5*float64(len(d.Terms))/mean))
 			}
 		}
-		if score > 0 {
-			r.Hits = append(r.Hits, Hit{d.ID, float32(score)})
-		}
+		scores[d.ID] = max(scores[d.ID], score)
 	}
-	return r
+	return scores, frequency
 }
 
 func count(terms []string, term string) (n int) {

@@ -2,118 +2,82 @@ package index
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sync"
 
 	"hearth/chat"
+	"hearth/internal/memory/candidate"
 )
 
-// BM25's weights: how fast repeats of a term stop counting, and how much a
-// document's length counts against it.
-const (
-	k1 = 1.2
-	b  = 0.5
-)
-
-// Hit is a document that holds at least one of the terms searched for.
-type Hit struct {
-	ID    int64
-	Score float32
-}
-
-// Result is a search's hits, with the statistics needed to rank them further.
-// Those count only what the scope sees, so that one person's private words
-// never move another's scores.
-type Result struct {
-	Hits       []Hit
-	Docs       int
-	MeanLength float64        // in terms
-	Frequency  map[string]int // for each term searched for, the documents that hold it
-}
-
-// Search returns the n best documents that scope sees, by BM25 over the distinct
-// terms: best first, and newer first among equals. A term's weight is
-// ln(1 + (Docs - Frequency + 0.5) / (Frequency + 0.5)).
-func (x *Index) Search(scope chat.Scope, terms []string, n int) Result {
+// Search returns the n memories whose best passage scores highest by BM25, newer
+// first among equals; the memories in also; and the neighbours of all those.
+// The terms must be distinct. Nothing passes that the filter does not admit.
+func (x *Index) Search(f candidate.Filter, terms []candidate.Term, n int, also ...int64) candidate.Pool {
 	x.verified.Do(x.verify)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
+	s := x.begin(f, terms)
+	for _, h := range s.best(n) {
+		also = append(also, h.id)
+	}
+	s.pool.Items = s.gather(also)
+	return s.pool
+}
 
-	result := Result{Frequency: make(map[string]int, len(terms))}
-	parts := make([]part, 0, len(x.segments))
-	var length int64
-	for _, s := range slices.Backward(x.segments) {
-		if p := newPart(s, scope); p.seenDocs > 0 {
-			parts = append(parts, p)
-			result.Docs += p.seenDocs
-			length += p.seenLength
-		}
-	}
-	result.MeanLength = float64(length) / float64(max(result.Docs, 1))
+// Frequency returns, for each term, how many passages hold it of those that the scope sees.
+func (x *Index) Frequency(scope chat.Scope, terms []candidate.Term) []int {
+	return x.Search(candidate.Filter{Scope: scope}, terms, 0).Frequency
+}
 
-	for _, term := range terms {
-		if _, repeated := result.Frequency[term]; !repeated {
-			result.Frequency[term] = match(parts, hash(term), result.Docs)
-		}
-	}
-	if n <= 0 {
-		return result
-	}
-	best := ranking{n: min(n, result.Docs)}
-	for _, p := range parts {
-		p.rank(&best, result.MeanLength)
-	}
-	best.cut()
-	result.Hits = best.hits
-	return result
+// search is the index as one query sees it, while the read lock is held.
+type search struct {
+	filter  candidate.Filter
+	terms   []candidate.Term
+	weights []float32 // by term
+	perTerm float32   // one over the mean length
+	parts   []part    // oldest first
+	pool    candidate.Pool
 }
 
 // part is a segment as one search sees it.
 type part struct {
 	*segment
-	sees       []bool // by audience
-	seenDocs   int
-	seenLength int64
-	matches    []weighted
+	sees    []bool // by audience
+	matches [][]posting
 }
 
-// weighted is a query term's postings in one segment.
-type weighted struct {
-	postings []posting
-	weight   float32
-}
-
-func newPart(s *segment, scope chat.Scope) part {
-	p := part{segment: s, sees: make([]bool, len(s.audiences))}
-	for i, a := range s.audiences {
-		if p.sees[i] = scope.Sees(a.Person, a.Shared); p.sees[i] {
-			p.seenDocs += a.Docs
-			p.seenLength += a.Length
+func (x *Index) begin(f candidate.Filter, terms []candidate.Term) *search {
+	s := &search{filter: f, terms: terms, weights: make([]float32, len(terms))}
+	s.pool.Frequency = make([]int, len(terms))
+	var length int64
+	for _, segment := range x.segments {
+		p, seen := part{segment, make([]bool, len(segment.audiences)), make([][]posting, len(terms))}, 0
+		for i, a := range p.audiences {
+			if p.sees[i] = f.Scope.Sees(a.Person, a.Shared); p.sees[i] {
+				seen, length = seen+a.Docs, length+a.Length
+			}
 		}
+		if seen == 0 {
+			continue
+		}
+		for i, term := range terms {
+			p.matches[i] = p.find(candidate.Hash(term.Text))
+			if seen == len(p.docs) {
+				s.pool.Frequency[i] += len(p.matches[i])
+			} else {
+				s.pool.Frequency[i] += p.countSeen(p.matches[i])
+			}
+		}
+		s.parts, s.pool.Passages = append(s.parts, p), s.pool.Passages+seen
 	}
-	return p
-}
-
-// match adds a term to every part's matches, and returns its frequency.
-func match(parts []part, hash uint64, docs int) (frequency int) {
-	for i := range parts {
-		p := &parts[i]
-		postings := p.find(hash)
-		p.matches = append(p.matches, weighted{postings: postings})
-		frequency += p.countSeen(postings)
+	s.perTerm = float32(s.pool.Passages) / float32(max(length, 1))
+	for i, term := range terms {
+		s.weights[i] = term.Weight * candidate.Rarity(s.pool.Frequency[i], s.pool.Passages)
 	}
-	idf := math.Log1p((float64(docs-frequency) + 0.5) / (float64(frequency) + 0.5))
-	for _, p := range parts {
-		p.matches[len(p.matches)-1].weight = float32(idf * (k1 + 1))
-	}
-	return frequency
+	return s
 }
 
 func (p *part) countSeen(postings []posting) (n int) {
-	if p.seenDocs == len(p.docs) {
-		return len(postings)
-	}
 	for _, posting := range postings {
 		if p.sees[p.docs[posting.doc].audience] {
 			n++
@@ -122,48 +86,73 @@ func (p *part) countSeen(postings []posting) (n int) {
 	return n
 }
 
-// accumulators lends out zeroed scores, one for each document of a segment.
-var accumulators = sync.Pool{New: func() any { return new([maxDocs]float32) }}
-
-// rank offers the part's hits to best, newest first.
-func (p *part) rank(best *ranking, meanLength float64) {
-	scores := accumulators.Get().(*[maxDocs]float32)
-	docs, perTerm := p.docs, float32(k1*b/meanLength)
-	for _, m := range p.matches {
-		for _, posting := range m.postings {
-			count, length := float32(posting.count), float32(docs[posting.doc].length)
-			scores[posting.doc] += m.weight * count / (count + k1*(1-b) + perTerm*length)
-		}
-	}
-	for i, score := range slices.Backward(scores[:len(docs)]) {
-		if score > best.floor && p.sees[docs[i].audience] {
-			best.add(Hit{docs[i].id, score})
-		}
-	}
-	clear(scores[:len(docs)])
-	accumulators.Put(scores)
+func (s *search) admits(p *part, d *document) bool {
+	return p.sees[d.audience] && s.filter.Admits(&d.Traits)
 }
 
-// ranking keeps the n best of hits that arrive newest first.
+func (s *search) saturation(p *part, at posting) float32 {
+	return candidate.Saturation(float32(at.count), s.perTerm*float32(p.docs[at.doc].length))
+}
+
+// accumulators lends out zeroed scores, one for each passage of a segment.
+var accumulators = sync.Pool{New: func() any { return new([maxDocs]float32) }}
+
+// best returns the n best memories, best first.
+func (s *search) best(n int) []hit {
+	if n <= 0 {
+		return nil
+	}
+	best := ranking{n: min(n, s.pool.Passages)}
+	scores := accumulators.Get().(*[maxDocs]float32)
+	defer accumulators.Put(scores)
+	for i := range slices.Backward(s.parts) {
+		p := &s.parts[i]
+		for t, postings := range p.matches {
+			for _, at := range postings {
+				scores[at.doc] += s.weights[t] * s.saturation(p, at)
+			}
+		}
+		for at, score := range slices.Backward(scores[:len(p.docs)]) {
+			if d := &p.docs[at]; score > 0 && score*d.Marks.Favour() > best.floor && s.admits(p, d) {
+				best.add(hit{d.id, score * d.Marks.Favour()})
+			}
+		}
+		clear(scores[:len(p.docs)])
+	}
+	best.cut()
+	return best.hits
+}
+
+type hit struct {
+	id    int64
+	score float32
+}
+
+// ranking keeps the n best memories, from passages that arrive newest first.
 type ranking struct {
 	n     int
-	hits  []Hit
+	hits  []hit
 	floor float32 // a later hit must score above it to be among them
 }
 
-func (r *ranking) add(h Hit) {
-	if r.hits = append(r.hits, h); len(r.hits) == 2*r.n {
+func (r *ranking) add(h hit) {
+	if last := len(r.hits) - 1; last >= 0 && r.hits[last].id == h.id {
+		r.hits[last].score = max(r.hits[last].score, h.score)
+		return
+	}
+	if len(r.hits) == 2*r.n {
 		r.cut()
 	}
+	r.hits = append(r.hits, h)
 }
 
 // cut sorts the hits and keeps the best.
 func (r *ranking) cut() {
-	slices.SortFunc(r.hits, func(a, b Hit) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ID, a.ID))
+	slices.SortFunc(r.hits, func(a, b hit) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.id, a.id))
 	})
 	if len(r.hits) > r.n {
 		r.hits = r.hits[:r.n]
-		r.floor = r.hits[r.n-1].Score
+		r.floor = r.hits[r.n-1].score
 	}
 }

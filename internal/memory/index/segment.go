@@ -2,11 +2,13 @@ package index
 
 import (
 	"cmp"
-	"hash/fnv"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/blevesearch/mmap-go"
+
+	"hearth/internal/memory/candidate"
 )
 
 // maxDocs is how many documents a posting can tell apart.
@@ -14,7 +16,7 @@ const maxDocs = math.MaxUint16 + 1
 
 // The bytes that each part of a segment takes.
 const (
-	docSize     = 16
+	docSize     = 40
 	termSize    = 12
 	postingSize = 4
 )
@@ -46,6 +48,7 @@ type document struct {
 	id       int64
 	length   uint32 // in terms
 	audience uint32 // position in audiences
+	candidate.Traits
 }
 
 type posting struct {
@@ -53,16 +56,11 @@ type posting struct {
 	count uint16
 }
 
-func hash(term string) uint64 {
-	h := fnv.New64a()
-	h.Write([]byte(term))
-	return h.Sum64()
-}
-
-// fitting returns how many of docs, at least one, make a segment of about size bytes.
+// fitting returns how many of docs, at least one, make a segment of about size
+// bytes. It keeps the passages of a memory together.
 func fitting(docs []Doc, size int) int {
 	for i, d := range docs {
-		if size -= docSize + len(d.Terms)*(termSize+postingSize); size <= 0 {
+		if size -= docSize + len(d.Terms)*(termSize+postingSize); size <= 0 && d.Part+1 >= d.Parts {
 			return i + 1
 		}
 	}
@@ -78,9 +76,9 @@ func build(after int64, docs []Doc) *segment {
 	s := &segment{after: after, last: docs[len(docs)-1].ID}
 	var uses []use
 	for i, d := range docs {
-		s.addDoc(d.ID, uint32(len(d.Terms)), d.Person, d.Shared)
-		for _, term := range d.Terms {
-			uses = append(uses, use{hash(term), uint16(i)})
+		s.addDoc(document{id: d.ID, length: uint32(len(d.Terms)), Traits: d.Traits}, d.Person, d.Shared)
+		for _, term := range slices.Concat(d.Terms, d.Labels) {
+			uses = append(uses, use{candidate.Hash(term), uint16(i)})
 		}
 	}
 	slices.SortFunc(uses, func(a, b use) int {
@@ -102,15 +100,16 @@ func build(after int64, docs []Doc) *segment {
 }
 
 // addDoc appends a document to a segment under construction.
-func (s *segment) addDoc(id int64, length uint32, person string, shared bool) {
+func (s *segment) addDoc(d document, person string, shared bool) {
 	i := slices.IndexFunc(s.audiences, func(a audience) bool { return a.Person == person && a.Shared == shared })
 	if i < 0 {
 		i = len(s.audiences)
 		s.audiences = append(s.audiences, audience{Person: person, Shared: shared})
 	}
 	s.audiences[i].Docs++
-	s.audiences[i].Length += int64(length)
-	s.docs = append(s.docs, document{id, length, uint32(i)})
+	s.audiences[i].Length += int64(d.length)
+	d.audience = uint32(i)
+	s.docs = append(s.docs, d)
 }
 
 // endTerm gives the postings appended since the last term to this one.
@@ -135,8 +134,14 @@ func (s *segment) find(hash uint64) []posting {
 	return nil
 }
 
+// locate returns the position of a memory's first passage.
+func (s *segment) locate(id int64) (int, bool) {
+	i := sort.Search(len(s.docs), func(i int) bool { return s.docs[i].id >= id })
+	return i, i < len(s.docs) && s.docs[i].id == id
+}
+
 func (s *segment) holds(id int64) bool {
-	_, ok := slices.BinarySearchFunc(s.docs, id, func(d document, id int64) int { return cmp.Compare(d.id, id) })
+	_, ok := s.locate(id)
 	return ok
 }
 

@@ -30,7 +30,7 @@ func (s *stemmer) term(word string) string {
 	}
 	word = strings.Clone(word) // or the cache would pin the whole text
 	if !isStop(word) {
-		env := snowballstem.NewEnv(word)
+		env := snowballstem.NewEnv(regular(word))
 		english.Stem(env)
 		term = env.Current()
 	}

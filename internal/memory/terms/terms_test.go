@@ -18,7 +18,7 @@ func TestOf(t *testing.T) {
 		"":                               "",
 		"The dogs were running, running": "dog run run",
 		"Mara’s sisters' boat":           "mara sister boat",
-		"I won't, she'd've; we won":      "won",
+		"I won't, she'd've; we won":      "win",
 		"Will comes in May":              "will come may",
 		"pve-01.":                        "pve 01 pve01",
 		"at 10.0.0.7, 1-2":               "10 0 0 7 10.0.0.7 1 2 1-2",

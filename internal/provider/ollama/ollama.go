@@ -58,3 +58,10 @@ func (p *Provider) Complete(ctx context.Context, req model.Request, stream func(
 	}
 	return r.response(req), nil
 }
+
+// Embed implements model.Embedder.
+func (p *Provider) Embed(ctx context.Context, name string, texts []string) ([][]float32, error) {
+	var reply struct{ Embeddings [][]float32 }
+	err := p.client.Ask(ctx, "api/embed", wire.EmbedRequest{Model: name, Input: texts}, &reply)
+	return reply.Embeddings, err
+}

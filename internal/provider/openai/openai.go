@@ -33,3 +33,8 @@ func (p *Provider) Complete(ctx context.Context, req model.Request, stream func(
 	}
 	return r.response(req), nil
 }
+
+// Embed implements model.Embedder.
+func (p *Provider) Embed(ctx context.Context, name string, texts []string) ([][]float32, error) {
+	return p.client.Embed(ctx, name, texts)
+}

@@ -1,0 +1,107 @@
+package rank
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"hearth/internal/memory/candidate"
+)
+
+// Ranked is a candidate with its score.
+type Ranked struct {
+	*candidate.Item
+	// Score orders the candidates of one query, and means nothing beyond it.
+	Score float32
+	// Passage is the one to show.
+	Passage int
+	// Relevant says that it bears on the query by itself, and is not merely the best there is.
+	Relevant bool
+}
+
+// Rank returns the candidates that have anything to do with the question, best
+// first. Semantic says whether the pool was compared with the question's vector.
+func (q *Question) Rank(pool candidate.Pool, semantic bool) []Ranked {
+	s, weights := newScorer(q, pool, semantic), weightsFor(semantic)
+	ranked := make([]Ranked, 0, len(pool.Items))
+	for i := range pool.Items {
+		it, x := &pool.Items[i], s.signals(i)
+		if !s.related(it, &x) {
+			continue
+		}
+		r := Ranked{Item: it, Passage: int(it.Part), Relevant: s.relevant(i, &x)}
+		for signal, value := range x {
+			r.Score += weights[signal] * value
+		}
+		if it.Embedded && x[cover] < 0.5 && x[meaning] > x[words] {
+			r.Passage = int(it.Closest)
+		}
+		ranked = append(ranked, r)
+	}
+	slices.SortFunc(ranked, func(a, b Ranked) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ID, a.ID)) })
+	return ranked
+}
+
+// related reports whether there is any reason to list a candidate. The answer to
+// a question may lie beside its words, but keywords ask for themselves.
+func (s *scorer) related(it *candidate.Item, x *signals) bool {
+	if it.Words > 0 || it.Cosine >= 0.2 || x[near] > 0.5 || x[named] > 0 && s.lookup {
+		return true
+	}
+	return !s.lookup && it.Thread != 0 && (x[window] > 0 || s.semantic)
+}
+
+// The evidence from which a candidate is relevant: a share of the question's
+// words, a cosine, or a mixture. A fact or document was kept on purpose, and needs less.
+const (
+	enoughWords, enoughCosine = 0.55, 0.5
+	keptDiscount              = 0.45
+	// manyWords is as much of a long message as any one memory need match, in the rarest of words.
+	manyWords = 4
+)
+
+func (s *scorer) relevant(i int, x *signals) bool {
+	it := &s.items[i]
+	if x[echo] > 0 {
+		return false
+	}
+	if s.spans != nil && !slices.ContainsFunc(s.Terms[:s.words], func(t candidate.Term) bool { return t.Weight == 1 && t.Text[0] > '9' }) {
+		return x[near] == 1 // the date is all that was asked for
+	}
+	share, cosine := s.evidence(i)
+	least := float32(1)
+	if !it.Marks.Has(candidate.Message) {
+		least = keptDiscount
+	}
+	if !it.Embedded {
+		return share >= least*enoughWords
+	}
+	return cosine >= enoughCosine*(1+least)/2*0.9 && share > 0 || cosine >= enoughCosine*(1+least)/2 || (share/enoughWords+cosine/enoughCosine)/2 >= least
+}
+
+// evidence returns the share of the question that a candidate, or the question that
+// it answers, has in words, and their cosine. Words that nothing holds count against it.
+func (s *scorer) evidence(i int) (share, cosine float32) {
+	it, asked := &s.items[i], s.asked(i)
+	var found float32
+	for t, weight := range s.needs {
+		spoke := s.Terms[t].Weight == speakerWeight && s.named(it)
+		if it.Matches[t] > 0 || spoke {
+			found += weight
+		} else if asked >= 0 && s.items[asked].Matches[t] > 0 {
+			found += weight * 0.8
+		}
+	}
+	return found / s.needed, it.Cosine
+}
+
+// Standing is what a fact's use adds to its score: more with each use, and a
+// bounded amount less as the days pass since the last. An outdated one falls well below.
+func Standing(uses int, idleDays float64, outdated bool) float32 {
+	const halfLife = 180 // days
+	standing := 0.2*min(math.Log1p(float64(uses)), 4) + 0.6*(math.Exp2(-max(idleDays, 0)/halfLife)-1)
+	if outdated {
+		standing -= 4
+	}
+	return float32(standing)
+}
