@@ -1430,7 +1430,7 @@ export interface components {
             added: number;
             /**
              * Format: int64
-             * @description Left out, because their conversation was deleted.
+             * @description Left out, because they were forgotten or their conversation was deleted.
              */
             forgotten: number;
             /**
@@ -1919,6 +1919,8 @@ export interface components {
             usage?: components["schemas"]["Usage"];
         };
         Rewind: {
+            /** Format: int64 */
+            input: number;
             /** Format: int64 */
             to: number;
         };
