@@ -17,6 +17,7 @@ import (
 	"hearth/internal/feature/login"
 	"hearth/internal/host"
 	"hearth/internal/memory"
+	"hearth/internal/sandbox"
 	"hearth/internal/store"
 )
 
@@ -37,8 +38,9 @@ type Options struct {
 // App is Hearth, holding its data folder.
 type App struct {
 	*host.Host
-	Login  *login.Service
-	Memory *memory.Memory
+	Login   *login.Service
+	Memory  *memory.Memory
+	Sandbox sandbox.Sandbox
 }
 
 // Home returns the data folder: HEARTH_HOME, or "hearth" in the user's own.

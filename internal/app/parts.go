@@ -19,6 +19,7 @@ import (
 	"hearth/internal/host"
 	"hearth/internal/memory"
 	"hearth/internal/provider/presets"
+	"hearth/internal/sandbox/choose"
 	"hearth/web"
 )
 
@@ -37,6 +38,7 @@ func (a *App) parts() []host.Part {
 		func(ctx context.Context, h *host.Host) error { return facts.Install(ctx, h, a.Memory) },
 		func(_ context.Context, h *host.Host) error { return documents.Install(h, a.Memory) },
 		permissions.Install,
+		keep(&a.Sandbox, choose.Install),
 		basics.Install,
 		commands.Install,
 		fetch.Install,
