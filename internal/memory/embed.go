@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -86,18 +87,15 @@ func (m *Memory) embedAll(ctx context.Context, need meaning.Need) error {
 
 // embedRecent spends a moment, before a search, on the newest memories if the search would miss
 // them: a fact or document that was just saved, or anything in a process that has no background work.
-func (m *Memory) embedRecent(ctx context.Context, e meaning.Embedder) {
+func (m *Memory) embedRecent(ctx context.Context, e meaning.Embedder) error {
 	const few, moment = 2 * embedBatch, 150 * time.Millisecond
-	kinds, _ := store.All(ctx, m.DB, store.Column[Kind], "SELECT kind FROM memories WHERE id > $1 ORDER BY id LIMIT $2", m.candidates.Embedded(e.Name()), few+1)
-	urgent := false
-	for _, kind := range kinds {
-		urgent = urgent || kind != Message || !m.models.Serving()
-	}
-	if urgent && len(kinds) <= few {
+	kinds, err := store.All(ctx, m.DB, store.Column[Kind], "SELECT kind FROM memories WHERE id > $1 ORDER BY id LIMIT $2", m.candidates.Embedded(e.Name()), few+1)
+	if len(kinds) <= few && slices.ContainsFunc(kinds, func(k Kind) bool { return k != Message || !m.models.Serving() }) {
 		ctx, cancel := context.WithTimeout(ctx, moment)
 		defer cancel()
 		_ = m.embedAll(ctx, meaning.Now) // words serve meanwhile, and keepUp reports what lasts
 	}
+	return err
 }
 
 // keepUp indexes in the background, for as long as Hearth serves. It looks now and

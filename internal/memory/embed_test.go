@@ -178,7 +178,9 @@ func TestTheLanguagePicksTheModel(t *testing.T) {
 		if got := r.status(); got != (memory.SearchStatus{Model: c.want, State: meaning.State{Phase: meaning.Idle}}) {
 			t.Errorf("%+v gives %+v", c, got)
 		}
-		r.Refusal("PATCH", "/settings", map[string]string{"embeddings": "on"})
+		if refusal := r.Refusal("PATCH", "/settings", map[string]string{"embeddings": "on"}); !strings.Contains(refusal.Error(), "provider/NAME") {
+			t.Errorf("a bad value gave %v", refusal)
+		}
 		r.Stop()
 	}
 }

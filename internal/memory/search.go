@@ -102,7 +102,9 @@ func (m *Memory) gather(ctx context.Context, scope chat.Scope, q Query, question
 	if e != nil {
 		if vectors, err := e.Embed(ctx, meaning.Now, question.AsSaid()); err == nil { // otherwise words serve, and Status says why
 			p.Vector, p.Model = vectors[0], e.Name()
-			m.embedRecent(ctx, e)
+			if err := m.embedRecent(ctx, e); err != nil {
+				return pool, false, err
+			}
 		}
 	}
 	pool, err = m.candidates.Find(ctx, p)

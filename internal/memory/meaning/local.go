@@ -10,12 +10,8 @@ import (
 	"hearth/internal/memory/encoder"
 )
 
-const (
-	// loadPatience is how long a person waits for a model that is on disk to be opened.
-	loadPatience = 300 * time.Millisecond
-	// deepPatience is how long a deep search waits for its reranker, even for the download.
-	deepPatience = 3 * time.Second
-)
+// loadPatience is how long, from its start, people wait for the loading of a model.
+const loadPatience = 300 * time.Millisecond
 
 // setback is a failure, and the growing pause that follows it.
 type setback struct {
@@ -52,7 +48,7 @@ func (l *local) Name() string                     { return l.model.Name }
 func (l *local) Calibrate(cosine float32) float32 { return cosine }
 
 func (l *local) Embed(ctx context.Context, need Need, texts ...string) ([][]float32, error) {
-	e, err := l.await(ctx, need, loadPatience)
+	e, err := l.await(ctx, need)
 	if err != nil {
 		return nil, err
 	}
@@ -71,9 +67,7 @@ func (l *local) Embed(ctx context.Context, need Need, texts ...string) ([][]floa
 	return vectors, nil
 }
 
-// await returns the encoder. The patience of a need that is Now runs from the start
-// of the load, except for the reranker, whose callers have asked for a slow search.
-func (l *local) await(ctx context.Context, need Need, patience time.Duration) (*encoder.Encoder, error) {
+func (l *local) await(ctx context.Context, need Need) (*encoder.Encoder, error) {
 	if e := l.encoder.Load(); e != nil {
 		return e, nil
 	}
@@ -83,10 +77,7 @@ func (l *local) await(ctx context.Context, need Need, patience time.Duration) (*
 	}
 	var expired <-chan time.Time
 	if need == Now {
-		if patience != deepPatience {
-			patience -= time.Since(began)
-		}
-		expired = time.After(patience)
+		expired = time.After(loadPatience - time.Since(began))
 	}
 	select {
 	case <-ctx.Done():

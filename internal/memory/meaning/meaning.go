@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"hearth/internal/config"
 	"hearth/internal/memory/encoder"
@@ -180,7 +181,10 @@ func (m *Models) Rerank(ctx context.Context, query string, passages []string) []
 	m.mu.Lock()
 	reranker := m.local(encoder.Reranker())
 	m.mu.Unlock()
-	e, err := reranker.await(ctx, Now, deepPatience)
+	const patience = 3 * time.Second // a download goes on after it
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	e, err := reranker.await(waiting, Eventually)
 	if err != nil {
 		return nil
 	}

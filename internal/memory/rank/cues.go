@@ -2,11 +2,16 @@ package rank
 
 import (
 	"slices"
+	"strings"
 
 	"hearth/internal/memory/candidate"
+	"hearth/internal/memory/terms"
+	"hearth/internal/memory/when"
 )
 
 // isFrame reports whether a term is about the asking or the telling, more than about any subject.
+//
+//nolint:misspell // these are stems
 func isFrame(term string) bool {
 	switch term {
 	case "mention", "say", "tell", "talk", "discuss", "convers", "chat", "ask", "rememb", "recal", "remind", "know",
@@ -36,6 +41,22 @@ func isPleasantry(term string) bool {
 		"hallo", "dank", "ja", "nein", "bonjour", "salut", "merci", "oui", "hola", "gracia", "si", "ciao", "grazi", "ola", "obrigado",
 		"привет", "спасибо", "да", "你好", "好", "谢", "谢谢":
 		return true
+	}
+	return false
+}
+
+// isSubject reports whether a word is more than a part of a date or of the asking.
+func isSubject(word string) bool {
+	return strings.TrimLeft(word, "0123456789") == word && !when.IsTimeWord(word) && slices.ContainsFunc(terms.Of(word), func(term string) bool { return !isFrame(term) && !isCalendar(term) })
+}
+
+// remembers reports whether a question is about the asker's own things or past.
+func remembers(words []string) bool {
+	for i, word := range words {
+		asksOfSelf := (word == "i" || word == "we") && i > 0 && slices.Contains([]string{"did", "have", "had", "was", "were", "am", "are"}, words[i-1])
+		if asksOfSelf || word == "my" || word == "our" || word == "remember" {
+			return true
+		}
 	}
 	return false
 }

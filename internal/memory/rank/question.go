@@ -34,6 +34,8 @@ type Question struct {
 	wants           candidate.Marks // what an answer is likely to have
 	personal        bool            // it is about the one who asks
 	ofAssistant     bool            // it asks what the assistant said
+	remembers       bool            // it is about the person or their past, and not the world
+	onlyDate        bool            // a date is all that it asks for
 	lookup          bool            // it is a few keywords, and no question
 }
 
@@ -68,6 +70,8 @@ func Read(text, earlier string, now time.Time) *Question {
 		}
 	}
 	q.wants, q.ofAssistant = wants(words), ofAssistant(words)
+	q.remembers = q.ofAssistant || remembers(words)
+	q.onlyDate = q.spans != nil && !slices.ContainsFunc(words, isSubject)
 	q.personal = slices.ContainsFunc(words, candidate.IsFirstPerson)
 	q.lookup = len(words) <= 3 && !candidate.MarksOf(q.Text).Has(candidate.Asks|candidate.OnlyAsks)
 	return q
@@ -124,7 +128,7 @@ func (q *Question) SetSpeakers(frequency []int) {
 	for i, label := range q.MaybeSpeakers() {
 		if frequency[i] > 0 {
 			q.Terms[i].Weight = speakerWeight
-			q.Terms, q.speakers = append(q.Terms, label), q.speakers+1
+			q.Terms, q.speakers, q.remembers = append(q.Terms, label), q.speakers+1, true
 		}
 	}
 }

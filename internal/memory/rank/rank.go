@@ -15,8 +15,10 @@ type Ranked struct {
 	Score float32
 	// Passage is the one to show.
 	Passage int
-	// Relevant says that it bears on the query by itself, and is not merely the best there is.
+	// Relevant says that it bears on the query, and is not merely the best there is.
 	Relevant bool
+
+	evidence float32
 }
 
 // Rank returns the candidates that have anything to do with the question, best
@@ -29,7 +31,7 @@ func (q *Question) Rank(pool candidate.Pool, semantic bool) []Ranked {
 		if !s.related(it, &x) {
 			continue
 		}
-		r := Ranked{Item: it, Passage: int(it.Part), Relevant: s.relevant(i, &x)}
+		r := Ranked{Item: it, Passage: int(it.Part), evidence: s.evidence(i, &x)}
 		for signal, value := range x {
 			r.Score += weights[signal] * value
 		}
@@ -39,6 +41,7 @@ func (q *Question) Rank(pool candidate.Pool, semantic bool) []Ranked {
 		ranked = append(ranked, r)
 	}
 	slices.SortFunc(ranked, func(a, b Ranked) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.ID, a.ID)) })
+	markRelevant(ranked)
 	return ranked
 }
 
@@ -49,50 +52,6 @@ func (s *scorer) related(it *candidate.Item, x *signals) bool {
 		return true
 	}
 	return !s.lookup && it.Thread != 0 && (x[window] > 0 || s.semantic)
-}
-
-// The evidence from which a candidate is relevant: a share of the question's
-// words, a cosine, or a mixture. A fact or document was kept on purpose, and needs less.
-const (
-	enoughWords, enoughCosine = 0.55, 0.5
-	keptDiscount              = 0.45
-	// manyWords is as much of a long message as any one memory need match, in the rarest of words.
-	manyWords = 4
-)
-
-func (s *scorer) relevant(i int, x *signals) bool {
-	it := &s.items[i]
-	if x[echo] > 0 {
-		return false
-	}
-	if s.spans != nil && !slices.ContainsFunc(s.Terms[:s.words], func(t candidate.Term) bool { return t.Weight == 1 && t.Text[0] > '9' }) {
-		return x[near] == 1 // the date is all that was asked for
-	}
-	share, cosine := s.evidence(i)
-	least := float32(1)
-	if !it.Marks.Has(candidate.Message) {
-		least = keptDiscount
-	}
-	if !it.Embedded {
-		return share >= least*enoughWords
-	}
-	return cosine >= enoughCosine*(1+least)/2*0.9 && share > 0 || cosine >= enoughCosine*(1+least)/2 || (share/enoughWords+cosine/enoughCosine)/2 >= least
-}
-
-// evidence returns the share of the question that a candidate, or the question that
-// it answers, has in words, and their cosine. Words that nothing holds count against it.
-func (s *scorer) evidence(i int) (share, cosine float32) {
-	it, asked := &s.items[i], s.asked(i)
-	var found float32
-	for t, weight := range s.needs {
-		spoke := s.Terms[t].Weight == speakerWeight && s.named(it)
-		if it.Matches[t] > 0 || spoke {
-			found += weight
-		} else if asked >= 0 && s.items[asked].Matches[t] > 0 {
-			found += weight * 0.8
-		}
-	}
-	return found / s.needed, it.Cosine
 }
 
 // Standing is what a fact's use adds to its score: more with each use, and a

@@ -71,7 +71,9 @@ func (s *scorer) weigh(pool candidate.Pool) {
 	}
 	s.total += tiny
 	s.scale = 1 / (float32(math.Sqrt(float64(best*s.total/2))) + tiny)
-	s.needed = min(s.needed, manyWords*candidate.Rarity(1, pool.Passages+unseen)) + tiny
+	// Past a few rare words, a message is about several things, and no one memory need match them all.
+	few := 4 * candidate.Rarity(1, pool.Passages+unseen)
+	s.needed = min(s.needed, float32(math.Sqrt(float64(s.needed*few)))) + tiny
 }
 
 func (s *scorer) link() {
@@ -97,7 +99,7 @@ func (s *scorer) compare() {
 	}
 	slices.Sort(cosines)
 	const ordinaryRank = 100
-	if s.ordinary, s.top = 0.1, enoughCosine; len(cosines) > ordinaryRank {
+	if s.ordinary, s.top = 0.1, 0.5; len(cosines) > ordinaryRank {
 		s.ordinary, s.top = cosines[len(cosines)-1-ordinaryRank], 0
 	}
 	if len(cosines) > 0 {
@@ -237,7 +239,6 @@ func (s *scorer) nature(it *candidate.Item, x *signals) {
 	}
 	x[asks], x[personal], x[hasName] = is(it.Marks.Has(candidate.Asks)), is(it.Marks.Has(candidate.Personal)), is(it.Marks.Has(candidate.HasName))
 	x[opening] = 2 / float32(1+max(it.Seq, 1))
-	x[brief] = 1 / float32(1+it.Length)
 	if s.ofAssistant {
 		x[assistantAskedFor] = is(it.Marks.Has(candidate.Assistant))
 		return

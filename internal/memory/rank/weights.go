@@ -29,7 +29,6 @@ const (
 	personal
 	hasName
 	opening // it is early in its conversation, where news is told
-	brief
 	long
 	assistant
 	assistantOnMe // the assistant said it, and the question says "I" or "my"
@@ -50,17 +49,17 @@ type signals [signalCount]float32
 func weightsFor(semantic bool) signals {
 	if semantic {
 		return signals{
-			words: 0.65, cover: 1.04, window: 2.24, stretch: 0.94, threadWords: 0.75, askedWords: 0.74, ownWords: 0.02, nextWords: -0.19,
-			cosine: 2.21, meaning: 1.33, threadMeaning: 1.13, askedMeaning: 0.82, ownMeaning: 0.53, nextMeaning: 0.65,
-			named: 1.47, subject: 1.07, near: 3.88, givesTime: 1.55, givesNumber: 1.06, givesName: 1.1,
-			asks: -0.33, personal: 0.59, hasName: 0.15, opening: 0.63, brief: -0.32, long: -0.89, assistant: -1.6, assistantOnMe: -0.34,
+			words: 0.64, cover: 1.05, window: 2.23, stretch: 0.94, threadWords: 0.75, askedWords: 0.74, ownWords: 0.02, nextWords: -0.19,
+			cosine: 2.21, meaning: 1.33, threadMeaning: 1.12, askedMeaning: 0.82, ownMeaning: 0.53, nextMeaning: 0.65,
+			named: 1.47, subject: 1.07, near: 3.88, givesTime: 1.56, givesNumber: 1.06, givesName: 1.1,
+			asks: -0.33, personal: 0.6, hasName: 0.15, opening: 0.63, long: -0.88, assistant: -1.6, assistantOnMe: -0.34,
 			assistantAskedFor: 0.5, echo: -5, fact: 1.8, document: 0.7,
 		}
 	}
 	return signals{
-		words: 1.91, cover: 1.26, window: 2.72, stretch: 1.07, threadWords: 1.44, askedWords: 1.78, ownWords: 0.69, nextWords: 0.63,
+		words: 1.91, cover: 1.27, window: 2.72, stretch: 1.07, threadWords: 1.44, askedWords: 1.78, ownWords: 0.69, nextWords: 0.63,
 		named: 1.08, subject: 1.42, near: 3.91, givesTime: 1.56, givesNumber: 1.05, givesName: 1.07,
-		asks: -0.32, personal: 0.56, hasName: 0.09, opening: 0.7, brief: -0.05, long: -0.94, assistant: -1.74, assistantOnMe: -0.3,
+		asks: -0.32, personal: 0.56, hasName: 0.09, opening: 0.7, long: -0.94, assistant: -1.74, assistantOnMe: -0.3,
 		assistantAskedFor: 0.5, echo: -5, fact: 1.8, document: 0.7,
 	}
 }

@@ -51,6 +51,8 @@ func entries() []entry {
 		{"gpt-6.1-terra", Limits{922_000, 128_000}, Price{1, 5, 0.05, 1.25, 272_000, 2, 7.5}},
 		{"gpt-6.2-astra", Limits{922_000, 128_000}, Price{8, 40, 0.4, 10, 272_000, 16, 60}},
 		{"gpt-6.2-sol", Limits{922_000, 128_000}, Price{2, 10, 0.1, 2.5, 272_000, 4, 15}},
+		{"text-embedding-3-large", Limits{8191, 0}, Price{0.13, 0, 0, 0, 0, 0, 0}},
+		{"text-embedding-3-small", Limits{8191, 0}, Price{0.02, 0, 0, 0, 0, 0, 0}},
 		{"gemini-3.1-flash-lite", Limits{1_048_576, 65_536}, Price{0.25, 1.5, 0.025, 0, 0, 0, 0}},
 		{"gemini-3.1-pro-preview", Limits{1_048_576, 65_536}, Price{2, 12, 0.2, 0, 200_000, 4, 18}},
 		{"gemini-3.5-flash", Limits{1_048_576, 65_536}, Price{1.5, 9, 0.15, 0, 0, 0, 0}},
