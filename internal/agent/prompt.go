@@ -118,7 +118,7 @@ func (r *runner) segment(ctx context.Context) (chat.Segment, error) {
 			if left -= model.Tokens(line(n)); left < 0 {
 				break // the rest is still recalled when it is relevant
 			}
-			system.WriteString(heading + line(n))
+			system.WriteString(heading + "- " + line(n) + "\n")
 			if heading = ""; n.Source != "" {
 				segment.Sources = append(segment.Sources, n.Source)
 			}

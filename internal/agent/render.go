@@ -65,22 +65,28 @@ type painter struct {
 	out                  rendering
 }
 
-func line(n chat.Note) string {
-	return "- [" + n.Label + "] " + strings.Join(strings.Fields(n.Text), " ") + "\n"
+func line(n chat.Note) string { return n.Label + ": " + strings.Join(strings.Fields(n.Text), " ") }
+
+// preface writes an intake as asides in parentheses. Small models echo anything that looks like markup.
+func preface(in chat.Intake) string {
+	var lines []string
+	if in.Clock != "" {
+		lines = append(lines, "(It is "+in.Clock+".)")
+	}
+	for _, n := range in.Notes {
+		if n.Source != "" {
+			n.Label = "Memory, " + n.Label
+		}
+		lines = append(lines, "("+line(n)+")")
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (p *painter) inputs(n *entry) {
 	m := message{Message: model.Message{Role: model.User}}
 	var parts []string
-	if in := n.intake; in.Clock != "" || len(in.Notes) > 0 {
-		var context strings.Builder
-		if in.Clock != "" {
-			context.WriteString("Time: " + in.Clock + "\n")
-		}
-		for _, note := range in.Notes {
-			context.WriteString(line(note))
-		}
-		parts = append(parts, "<context>\n"+context.String()+"</context>")
+	if preface := preface(n.intake); preface != "" {
+		parts = append(parts, preface)
 	}
 	for _, e := range n.inputs {
 		in := e.Body.(chat.Input)

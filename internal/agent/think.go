@@ -44,7 +44,7 @@ func (r *runner) think(ctx context.Context) error {
 		bodies = append(bodies, r.intake(ctx))
 	} else if r.lastStep() && s.history[len(s.history)-1].reply != nil {
 		bodies = append(bodies, chat.Intake{Through: s.turn.through, Notes: []chat.Note{{
-			Label: "limit", Text: "You can call no more tools in this turn. Say what you have, and what is left to do.",
+			Label: "Limit", Text: "You can call no more tools in this turn. Say what you have, and what is left to do.",
 		}}})
 	}
 	if len(bodies) > 0 {

@@ -39,7 +39,7 @@ func (s *state) transcript(v view, image func(blob string) (model.Image, bool)) 
 	entries := s.visible(v.Compaction)
 	t := make(transcript, 0, len(entries)+2)
 	if v.Summary != "" {
-		t.add(model.Message{Role: model.User, Text: "<context>\nThis conversation so far, in short (recall finds its exact words):\n" + v.Summary + "\n</context>"})
+		t.add(model.Message{Role: model.User, Text: "(This conversation so far, in short; recall finds its exact words:\n" + v.Summary + ")"})
 	}
 	for _, n := range entries {
 		for _, m := range s.render(n, &v).messages {

@@ -108,7 +108,7 @@ func TestEachRequestIsAPrefixOfTheNext(t *testing.T) {
 	if n := len(apptest.Bodies[chat.Segment](a, c)); n != 1 || len(requests) != 3 {
 		t.Errorf("%d segments and %d requests, want 1 and 3", n, len(requests))
 	}
-	sees(t, a, "not /status", "not [fact")
+	sees(t, a, "not /status", "not (Memory")
 }
 
 func TestPersonaFilesReplaceTheDefaultAndStartASegment(t *testing.T) {

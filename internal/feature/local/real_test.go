@@ -112,7 +112,7 @@ func callTool(t *testing.T, a *apptest.App) {
 	persona.WriteString("You save what you are told with a tool call.<|im_end|>\n")
 	for _, fact := range []string{"my dog is called Rex", "I live in Lima", "my car is red", "I like tea"} {
 		call, _ := json.Marshal(fact)
-		fmt.Fprintf(&persona, "<|im_start|>user\n<context>\nTime: Monday 2026-03-02 10:00 +00:00\n</context>\n\nRemember that %s.<|im_end|>\n"+
+		fmt.Fprintf(&persona, "<|im_start|>user\n(It is Monday 2026-03-02 10:00 +00:00.)\n\nRemember that %s.<|im_end|>\n"+
 			"<|im_start|>assistant\n<tool_call>\n{\"name\": \"remember\", \"arguments\": {\"text\": %s}}\n</tool_call><|im_end|>\n"+
 			"<|im_start|>tool\nSaved.<|im_end|>\n<|im_start|>assistant\nI have saved that.<|im_end|>\n", fact, call)
 	}
