@@ -14,6 +14,7 @@ import (
 
 	"hearth/chat"
 	"hearth/internal/config"
+	"hearth/internal/feature/files"
 	"hearth/internal/feature/login"
 	"hearth/internal/host"
 	"hearth/internal/memory"
@@ -40,6 +41,7 @@ type App struct {
 	*host.Host
 	Login   *login.Service
 	Memory  *memory.Memory
+	Files   *files.Library
 	Sandbox sandbox.Sandbox
 }
 

@@ -6,9 +6,11 @@ import (
 	"hearth/internal/door/api"
 	"hearth/internal/feature/basics"
 	"hearth/internal/feature/commands"
+	"hearth/internal/feature/databases"
 	"hearth/internal/feature/documents"
 	"hearth/internal/feature/facts"
 	"hearth/internal/feature/fetch"
+	"hearth/internal/feature/files"
 	"hearth/internal/feature/importer"
 	"hearth/internal/feature/local"
 	"hearth/internal/feature/login"
@@ -42,6 +44,8 @@ func (a *App) parts() []host.Part {
 		basics.Install,
 		commands.Install,
 		fetch.Install,
+		databases.Install,
+		keep(&a.Files, files.Install),
 		reach.Install,
 		web.Install,
 	}

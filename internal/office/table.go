@@ -67,11 +67,7 @@ func usedColumns(rows [][]string) (columns []int) {
 
 // readCSV leaves every value as it is written, so it guesses at no date or decimal mark.
 func readCSV(text string) (string, error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimSuffix(text, "\x1A"))
-	comma := separator(text)
-	if first, rest, _ := strings.Cut(text, "\n"); len(first) == 5 && strings.HasPrefix(first, "sep=") { // Excel's hint
-		comma, text = rune(first[4]), rest
-	}
+	text, comma := dialect(text)
 	var out strings.Builder
 	start := text[:min(len(text), maxText)]
 	if len(start) < len(text) {
@@ -90,6 +86,26 @@ func readCSV(text string) (string, error) {
 	}
 	writeTable(&out, rows)
 	return finish(&out), err
+}
+
+// dialect returns a CSV text with plain line ends and nothing but its rows, and its separator.
+func dialect(text string) (string, rune) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimSuffix(text, "\x1A"))
+	comma := separator(text)
+	if first, rest, _ := strings.Cut(text, "\n"); len(first) == 5 && strings.HasPrefix(first, "sep=") { // Excel's hint
+		comma, text = rune(first[4]), rest
+	}
+	return text, comma
+}
+
+// CSV returns the text of a CSV file for encoding/csv to read, and its separator.
+func CSV(data []byte) (text string, comma rune, err error) {
+	if f := sniff(".csv", data); f != csvFormat {
+		return "", 0, invalid("The file is not CSV text. Save the sheet as CSV first.")
+	}
+	text, err = decode(data)
+	text, comma = dialect(text)
+	return text, comma, err
 }
 
 func records(text string, comma rune, lenient bool) (rows [][]string, err error) {

@@ -37,7 +37,12 @@ var decoding = semaphore.NewWeighted(maxPixels)
 // limits. One that already fits keeps its pixels; a GIF gives its first frame.
 // Fit waits while other images fill the memory set aside for decoding. Its
 // errors are a chat.ErrInvalid or chat.ErrTooLarge, and quote nothing from data.
-func Fit(data []byte) (model.Image, error) {
+func Fit(data []byte) (model.Image, error) { return fit(data, fitEdge) }
+
+// Thumbnail is Fit for a list of images: no side has more than 400 pixels.
+func Thumbnail(data []byte) (model.Image, error) { return fit(data, 400) }
+
+func fit(data []byte, edge int) (model.Image, error) {
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil || header.Width < 1 || header.Height < 1 {
 		return model.Image{}, unreadable(data, err)
@@ -60,10 +65,10 @@ func Fit(data []byte) (model.Image, error) {
 	}
 	bare, exif := strip(format, data)
 	t := orientation(exif)
-	if bare != nil && len(bare) <= fitBytes && t == (turn{}) && max(header.Width, header.Height) <= fitEdge {
+	if bare != nil && len(bare) <= fitBytes && t == (turn{}) && max(header.Width, header.Height) <= edge {
 		return model.Image{Type: "image/" + format, Data: bare}, nil
 	}
-	return encode(t.apply(shrink(img, fitEdge)), isPhoto(format, img))
+	return encode(t.apply(shrink(img, edge)), isPhoto(format, img))
 }
 
 // isPhoto reports whether the file's encoding was lossy already.

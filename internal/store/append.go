@@ -144,7 +144,7 @@ func (tx *Tx) project(ctx context.Context, id string, e chat.Event) error {
 	case chat.Input:
 		return tx.attach(ctx, ref, b.Attachments)
 	case chat.CallResult:
-		return tx.attach(ctx, ref, b.Images)
+		return tx.attach(ctx, ref, slices.Concat(b.Images, b.Files))
 	case chat.Approval:
 		return tx.Exec(ctx, "INSERT INTO approvals (id, conversation, seq, approver, expires) VALUES ($1, $2, $3, $4, $5)",
 			b.ID, id, e.Seq, b.Approver, b.Expires.UnixMilli())

@@ -23,6 +23,10 @@ func (db *DB) blobPath(id string) string { return filepath.Join(db.dir, "blobs",
 
 func blobRef(id string) chat.Ref { return chat.Ref("blob/" + id) }
 
+// FileRef names a file of the library. With the conversation in the name, a
+// message ties to itself only the files of its own conversation.
+func FileRef(conversation, id string) chat.Ref { return chat.Ref("file/" + conversation + "/" + id) }
+
 // PutBlob stores a file for the scope's person, and returns its id. It lasts as
 // long as an event that it is attached to, or for a day if there is none.
 func (db *DB) PutBlob(ctx context.Context, scope chat.Scope, b Blob) (string, error) {
@@ -65,10 +69,15 @@ func (db *DB) Blob(ctx context.Context, scope chat.Scope, id string) (b Blob, er
 	return b, err
 }
 
-// attach ties blobs to an event. Posting one in a shared conversation shares it.
+// attach ties blobs and files to an event. Posting one in a shared conversation shares it.
 func (tx *Tx) attach(ctx context.Context, event chat.Ref, attachments []chat.Attachment) error {
 	conversation, _, _ := event.Event()
 	for _, a := range attachments {
+		if a.File != "" {
+			if err := tx.Link(ctx, FileRef(conversation, Text(a.File)), event); err != nil {
+				return err
+			}
+		}
 		if a.Blob == "" {
 			continue
 		}

@@ -1,0 +1,175 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"hearth/chat"
+	"hearth/internal/office"
+	"hearth/internal/picture"
+	"hearth/internal/store"
+	"hearth/tool"
+)
+
+const sweepJob = "sweep_file"
+
+// Save puts what a tool made into the library. Return the result in Result.Files, to show it to the person.
+func (l *Library) Save(ctx context.Context, c tool.Caller, name string, data []byte, origin chat.Origin) (chat.Attachment, error) {
+	return l.save(ctx, c, name, bytes.NewReader(data), origin)
+}
+
+func (l *Library) save(ctx context.Context, c tool.Caller, name string, r io.Reader, origin chat.Origin) (chat.Attachment, error) {
+	f := LibraryFile{Conversation: c.Conversation.ID, Person: c.Person.ID, Name: name, Source: fromTool, Origin: chat.OriginOf(origin.IsOutside() || c.Exposed)}
+	err := l.keep(ctx, &f, r, func(string) error { return nil })
+	return f.attachment(), err
+}
+
+// keep stores a file and fills in the rest of f. accept sees its text before it is listed, and may refuse it.
+func (l *Library) keep(ctx context.Context, f *LibraryFile, r io.Reader, accept func(text string) error) (err error) {
+	if err := l.h.DB.Room(); err != nil {
+		return err
+	}
+	f.ID, f.Name, f.Created, f.Tags = chat.NewID(), cleanName(f.Name), store.Time(time.Now().UnixMilli()), []string{}
+	// The job comes first, so that a crash leaves no folder that nothing will remove.
+	if err := l.h.DB.Write(ctx, func(tx *store.Tx) error { return tx.Schedule(ctx, sweepJob, f.ID, time.Now().Add(24*time.Hour)) }); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = l.sweep(context.WithoutCancel(ctx), f.ID) // or else the job does it
+		}
+	}()
+	if err := os.MkdirAll(l.path(f.ID), 0o700); err != nil {
+		return err
+	}
+	limit := l.h.UploadLimit()
+	if f.Size, err = writeFile(l.path(f.ID, contentFile), io.LimitReader(r, int64(limit.Bytes())+1)); err != nil {
+		return err
+	}
+	if err := limit.Check(f.Size); err != nil {
+		return err
+	}
+	text, err := l.examine(ctx, f)
+	if err != nil {
+		return err
+	}
+	if err := accept(text); err != nil {
+		return err
+	}
+	terms := termsOf(text)
+	return l.h.DB.Write(ctx, func(tx *store.Tx) error { return insert(ctx, tx, *f, terms) })
+}
+
+func writeFile(path string, r io.Reader) (int64, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return 0, err
+	}
+	size, err := io.Copy(file, r)
+	return size, errors.Join(err, file.Sync(), file.Close())
+}
+
+// examine sets a stored file's category and preview, and returns its text. One
+// that cannot be read is still a file: the cause goes into its Problem.
+func (l *Library) examine(ctx context.Context, f *LibraryFile) (text string, err error) {
+	file, err := os.Open(l.path(f.ID, contentFile))
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	start := make([]byte, 1024)
+	n, _ := file.ReadAt(start, 0) // a short file ends early
+	f.Category, f.Preview = categorize(f.Name, start[:n]), noPreview
+	if !isReadable(f.Category) {
+		return "", nil
+	}
+	data, err := os.ReadFile(file.Name())
+	if err != nil {
+		return "", err
+	}
+	if f.Category == imageCategory {
+		image, err := picture.Fit(data)
+		if err != nil {
+			return "", f.note(err)
+		}
+		f.Preview = imagePreview
+		f.blob, err = l.h.DB.PutBlob(ctx, chat.Scope{Person: f.Person}, store.Blob(image))
+		return "", err
+	}
+	if text, err = office.Text(ctx, f.Name, data); err != nil {
+		return "", f.note(err)
+	}
+	f.Preview = textPreview
+	_, err = writeFile(l.path(f.ID, textFile), strings.NewReader(head(text, previewBytes+utf8.UTFMax)))
+	return text, err
+}
+
+// note keeps the text of a problem, and returns any other error.
+func (f *LibraryFile) note(err error) error {
+	if problem, ok := errors.AsType[*chat.Problem](err); ok {
+		f.Problem = problem.Text
+		return nil
+	}
+	return err
+}
+
+// head returns at most n bytes of text, without a broken character.
+func head(text string, n int) string { return strings.ToValidUTF8(text[:min(len(text), n)], "") }
+
+// open returns a file's bytes.
+func (l *Library) open(ctx context.Context, f LibraryFile) (io.ReadSeekCloser, error) {
+	if f.ID != f.blob {
+		return os.Open(l.path(f.ID, contentFile))
+	}
+	blob, err := l.h.DB.Blob(ctx, chat.Housekeeping(), f.blob)
+	return memoryFile{bytes.NewReader(blob.Data)}, err
+}
+
+type memoryFile struct{ *bytes.Reader }
+
+func (memoryFile) Close() error { return nil }
+
+func (l *Library) erase(ctx context.Context, tx *store.Tx, refs []chat.Ref) error {
+	for _, ref := range store.IDs("file", refs) {
+		conversation, id, _ := strings.Cut(ref, "/")
+		if known, err := tx.Changed(ctx, "DELETE FROM files WHERE id = $1 AND conversation = $2", id, conversation); err != nil {
+			return err
+		} else if !known {
+			continue
+		}
+		tx.OnCommit(func() { _ = l.removeFolder(id) })
+		// The job makes up for a failure or a crash just here.
+		if err := tx.Schedule(ctx, sweepJob, id, time.Now().Add(5*time.Second)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sweep removes a file's folder unless the file is listed.
+func (l *Library) sweep(ctx context.Context, id string) error {
+	if _, listed, err := store.One(ctx, l.h.DB, store.Column[int], "SELECT 1 FROM files WHERE id = $1", id); listed || err != nil {
+		return err
+	}
+	return l.removeFolder(id)
+}
+
+func (l *Library) removeFolder(id string) error {
+	if place, err := os.ReadFile(l.path(id, copyFile)); err == nil {
+		conversation, path, _ := strings.Cut(string(place), "/")
+		if root, err := l.h.Work.Of(conversation).Root(); err == nil {
+			_ = root.Remove(path) // a command may have moved it
+			root.Close()
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return os.RemoveAll(l.path(id))
+}
