@@ -43,7 +43,7 @@ type Route struct {
 	Upload string
 	// Produces, if set, is the media type of a reply that is not JSON, and Schema its shape.
 	Produces string
-	Schema   *huma.Schema
+	Schema   func(huma.Registry) *huma.Schema
 }
 
 // Limit is the most bytes that something may have.
@@ -112,22 +112,24 @@ func Stream[I any](s *Server, r Route, fn func(ctx context.Context, who Identity
 
 // Handle adds a route whose output is a huma output struct, for control of the status and headers.
 func Handle[I, O any](s *Server, r Route, fn func(ctx context.Context, who Identity, in *I) (*O, error)) {
-	huma.Register(s.api, s.operation(r), func(ctx context.Context, in *I) (*O, error) {
-		out, err := fn(ctx, Who(ctx), in)
-		if err != nil {
-			return nil, s.answer(err)
-		}
-		return out, nil
+	s.add(r, func(api huma.API) {
+		huma.Register(api, s.operation(r, api.OpenAPI().Components.Schemas), func(ctx context.Context, in *I) (*O, error) {
+			out, err := fn(ctx, Who(ctx), in)
+			if err != nil {
+				return nil, s.answer(err)
+			}
+			return out, nil
+		})
 	})
 }
 
-func (s *Server) operation(r Route) huma.Operation {
+func (s *Server) operation(r Route, schemas huma.Registry) huma.Operation {
 	method, path, _ := strings.Cut(r.Pattern, " ")
 	op := huma.Operation{
 		Method: method, Path: path, OperationID: r.ID, Summary: r.Summary, DefaultStatus: r.Status,
 		MaxBodyBytes: -1, BodyReadTimeout: 2 * time.Minute, Middlewares: huma.Middlewares{s.guard(r)},
 	}
-	if s.public[r.Pattern] = r.Access == Public; r.Access != Public {
+	if r.Access != Public {
 		op.Security = []map[string][]string{{"token": {}}, {"cookie": {}}}
 	}
 	binary := &huma.Schema{Type: huma.TypeString, Format: "binary"}
@@ -136,10 +138,11 @@ func (s *Server) operation(r Route) huma.Operation {
 		op.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{r.Upload: {Schema: binary}}}
 	}
 	if r.Produces != "" {
-		if r.Schema == nil {
-			r.Schema = binary
+		schema := binary
+		if r.Schema != nil {
+			schema = r.Schema(schemas)
 		}
-		op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{r.Produces: {Schema: r.Schema}}}}
+		op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{r.Produces: {Schema: schema}}}}
 	}
 	return op
 }

@@ -6,14 +6,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"log/slog"
 	"net/http"
 	"strings"
-	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"hearth/chat"
 	"hearth/internal/config"
@@ -40,41 +37,25 @@ type Server struct {
 
 	log    *slog.Logger
 	mux    *http.ServeMux
-	api    huma.API
-	public map[string]bool // patterns of mux
+	routes []func(huma.API) // each registers one
+	public map[string]bool  // patterns of mux
 }
-
-// Lists are never null, which huma can only be told through a variable of its own.
-var configureHuma = sync.OnceFunc(func() { huma.DefaultArrayNullable = false })
 
 // New returns a server with only its OpenAPI document.
 func New(settings *config.Settings, log *slog.Logger) *Server {
-	configureHuma()
 	s := &Server{
 		Settings: config.Declare(settings, "", Settings{Listen: "127.0.0.1:7420"}),
 		log:      log, mux: http.NewServeMux(), public: map[string]bool{},
 	}
-	cfg := huma.DefaultConfig("Hearth", "1")
-	cfg.OpenAPIPath, cfg.DocsPath, cfg.SchemasPath, cfg.CreateHooks = "", "", "", nil
-	format := huma.Format{Marshal: func(w io.Writer, v any) error { return json.NewEncoder(w).Encode(v) }, Unmarshal: Unmarshal}
-	cfg.Formats = map[string]huma.Format{"application/json": format, "json": format}
-	cfg.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
-		"token":  {Type: "http", Scheme: "bearer"},
-		"cookie": {Type: "apiKey", In: "cookie", Name: CookieName},
-	}
-	s.api = humago.New(s.mux, cfg)
 	s.mux.HandleFunc("GET /api/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(s.api.OpenAPI()) // the client may have gone
+		_ = json.NewEncoder(w).Encode(s.Document()) // the client may have gone
 	})
 	return s
 }
 
 // CookieName is the name of the login cookie.
 const CookieName = "hearth_login"
-
-// Document returns the OpenAPI document.
-func (s *Server) Document() *huma.OpenAPI { return s.api.OpenAPI() }
 
 // Mount serves a pattern of http.ServeMux outside the OpenAPI document. Under /api and /v1 it needs a login.
 func (s *Server) Mount(pattern string, h http.Handler) { s.mux.Handle(pattern, h) }

@@ -50,11 +50,12 @@ func (d door) eventRoutes() {
 			return rest.ListOf(items, err)
 		})
 
-	schemas := d.API.Document().Components.Schemas
 	rest.Stream(d.API, rest.Route{
 		Pattern: "GET /api/conversations/{id}/events", ID: "watchEvents", Produces: "text/event-stream",
 		Summary: "Stored events, each named by its kind and with its number as id, and between them live deltas",
-		Schema:  &huma.Schema{OneOf: []*huma.Schema{Event{}.Schema(schemas), schemas.Schema(reflect.TypeFor[chat.Delta](), true, "")}},
+		Schema: func(r huma.Registry) *huma.Schema {
+			return &huma.Schema{OneOf: []*huma.Schema{Event{}.Schema(r), r.Schema(reflect.TypeFor[chat.Delta](), true, "")}}
+		},
 	}, d.watch)
 }
 
