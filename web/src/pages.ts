@@ -1,14 +1,32 @@
+import { BookOpen, Settings, ShieldCheck } from "lucide-react";
 import { accessPage } from "@/features/access";
+import { documentsPage } from "@/features/documents";
 import { healthPage } from "@/features/health";
+import { memoriesPage, tidyingPage, transferPage } from "@/features/memory";
 import { modelsPage } from "@/features/models";
+import { approvalsPage, auditPage, rulesPage } from "@/features/permissions";
 import { personaPage } from "@/features/persona";
 import { phonePage } from "@/features/phone";
 import { advancedPage, generalPage, integrationsPage } from "@/features/settings";
 import { usagePage } from "@/features/usage";
-import type { PageEntry } from "@/ui/Page";
+import type { PageEntry, PageGroup } from "@/ui/Page";
 
-/** Every page but the chat, in the order of the sidebar and of the settings' tabs. */
+/** The lines of the sidebar. The last shares its own with the pages that are in no group. */
+export const groups: PageGroup[] = [
+  { path: "/memory", title: ["Memory", "记忆", "記憶"], icon: BookOpen },
+  { path: "/permissions", title: ["Permissions", "权限", "權限"], icon: ShieldCheck },
+  { path: "/settings", title: ["Settings", "设置", "設定"], icon: Settings },
+];
+
+/** Every page but the chat, in the order of the tabs. */
 export const pages: PageEntry[] = [
+  memoriesPage,
+  documentsPage,
+  tidyingPage,
+  transferPage,
+  approvalsPage,
+  rulesPage,
+  auditPage,
   usagePage,
   healthPage,
   generalPage,

@@ -46,4 +46,11 @@ export async function ok<T>(call: Promise<{ data?: T; error?: unknown; response:
 }
 
 /** The path parameters of a route with an {id}. */
-export const byId = (id: string) => ({ params: { path: { id } } });
+export const byId = <T extends string | number>(id: T) => ({ params: { path: { id } } });
+
+/** The options of a call that sends a file as it is. */
+export const withFile = (file: Blob) => ({
+  body: "",
+  bodySerializer: () => file,
+  headers: { "Content-Type": "application/octet-stream" },
+});

@@ -578,6 +578,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/memories/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** See how far search by meaning has got */
+        get: operations["getSearchStatus"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/memories/{id}": {
         parameters: {
             query?: never;
@@ -1358,7 +1375,7 @@ export interface components {
              */
             head: number;
             id: string;
-            /** @description The start of the best message. */
+            /** @description The start of the best passage. */
             match?: string;
             options: components["schemas"]["Options"];
             /** @description Whose conversation it is. */
@@ -1391,6 +1408,8 @@ export interface components {
             category?: "fact" | "preference" | "instruction" | "identity" | "context" | "baseline" | "device" | "pattern" | "correction";
             /** @description Where a message was said. */
             conversation?: string;
+            /** @description The text is one passage of several. */
+            excerpt?: boolean;
             /** Format: int64 */
             id: number;
             /** @enum {string} */
@@ -1405,7 +1424,10 @@ export interface components {
              */
             replaced_by?: number;
             role?: string;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description It orders the hits of one search, and means nothing beyond it.
+             */
             score: number;
             /** Format: int64 */
             seq?: number;
@@ -1445,6 +1467,8 @@ export interface components {
              * @description Lines that could not be read.
              */
             skipped: number;
+            /** @description Why the messages cannot be searched by meaning yet. */
+            warning?: string;
         };
         Info: {
             name: string;
@@ -1941,6 +1965,28 @@ export interface components {
             /** @enum {string} */
             origin: "own" | "outside";
             text: string;
+        };
+        SearchStatus: {
+            /**
+             * Format: int64
+             * @description In bytes.
+             */
+            downloaded?: number;
+            /** @description The embedding model. */
+            model?: string;
+            /**
+             * @description An idle model has not been needed yet.
+             * @enum {string}
+             */
+            phase: "off" | "idle" | "downloading" | "ready" | "failed";
+            problem?: string;
+            /** Format: int64 */
+            size?: number;
+            /**
+             * Format: int64
+             * @description Your memories that have no vectors yet.
+             */
+            waiting: number;
         };
         Segment: {
             model: string;
@@ -3496,6 +3542,10 @@ export interface operations {
                 /** @description Plain words. */
                 q?: string;
                 limit?: number;
+                /** @description Have a reranker read the best hits again. */
+                deep?: boolean;
+                /** @description The only kinds to find. */
+                kind?: ("fact" | "message" | "document")[];
             };
             header?: never;
             path?: never;
@@ -3510,6 +3560,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Found"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getSearchStatus: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchStatus"];
                 };
             };
             /** @description Error */

@@ -21,7 +21,16 @@ function formatsOf(language: Language) {
     percent: number({ style: "percent" }),
     money: (usd: number) => (usd > 0 && usd < 0.01 ? fractions(usd) : cents(usd)),
     millis: (ms: number) => (ms < 1 ? "<1 ms" : ms < 1000 ? `${Math.round(ms)} ms` : `${tenths(ms / 1000)} s`),
-    bytes: (n: number) => (n < 1e9 ? `${Math.round(n / 1e6)} MB` : `${tenths(n / 1e9)} GB`),
+    bytes: (n: number) =>
+      n < 1e3
+        ? `${n} B`
+        : n < 1e6
+          ? `${Math.round(n / 1e3)} kB`
+          : n < 1e7
+            ? `${tenths(n / 1e6)} MB`
+            : n < 1e9
+              ? `${Math.round(n / 1e6)} MB`
+              : `${tenths(n / 1e9)} GB`,
     day: date({ month: "short", day: "numeric" }),
     date: date({ dateStyle: "medium" }),
     time: date({ timeStyle: "short" }),

@@ -1,7 +1,7 @@
 import { Keyboard, LogOut, type LucideIcon, MessageCircle, Moon, Search, SquarePen, Sun } from "lucide-react";
 import { use, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { useConversations, useSearch } from "@/features/conversations/data";
+import { addressOf, useConversations, useSearch } from "@/features/conversations/data";
 import { useText as useConversationText } from "@/features/conversations/text";
 import { useLogOut } from "@/features/login/logout";
 import { LanguageContext, say } from "@/i18n";
@@ -11,7 +11,7 @@ import { isEnter } from "@/ui/Field";
 import { Options, step } from "@/ui/Options";
 import { theme } from "@/ui/preference";
 import { Problem } from "@/ui/states";
-import { isSetting, usePages } from "./pages";
+import { groupOf, usePages } from "./pages";
 import { useText } from "./text";
 
 interface Entry {
@@ -38,7 +38,7 @@ function useEntries(query: string, onShortcuts: () => void) {
     ...usePages().map((page) => ({
       icon: page.icon,
       label: say(page.title, language),
-      note: isSetting(page) ? t.settings : "",
+      note: say(groupOf(page.path)?.title ?? ["", "", ""], language),
       run: () => navigate(page.path),
     })),
     { icon: Sun, label: t.light, run: () => theme.set("light") },
@@ -51,7 +51,7 @@ function useEntries(query: string, onShortcuts: () => void) {
     label: c.title || names.untitled,
     detail: "match" in c ? String(c.match) : undefined,
     note: format.day(c.updated),
-    run: () => navigate(`/c/${c.id}`),
+    run: () => navigate(addressOf(c.id, "seq" in c ? Number(c.seq) : undefined)),
   }));
   const matches = ({ label, note = "" }: Entry) => `${label} ${note}`.toLowerCase().includes(query.toLowerCase());
   const entries: Entry[] = query

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { ChatPage } from "@/features/chat/ChatPage";
 import { NewChat } from "@/features/chat/NewChat";
+import { groups } from "@/pages";
 import { Boundary } from "@/ui/Boundary";
 import { buttonClass } from "@/ui/Button";
 import { Modal } from "@/ui/Dialog";
@@ -10,9 +11,9 @@ import { useMedia } from "@/ui/media";
 import { SidebarContext, TopBar } from "@/ui/Page";
 import { preference, usePreference } from "@/ui/preference";
 import { Empty } from "@/ui/states";
-import { isSetting, usePages } from "./pages";
+import { GroupFrame } from "./GroupFrame";
+import { groupOf, usePages } from "./pages";
 import { Palette } from "./Palette";
-import { SettingsFrame } from "./SettingsFrame";
 import { ShortcutList, useShortcuts } from "./shortcuts";
 import { Sidebar } from "./Sidebar";
 import { useText } from "./text";
@@ -48,7 +49,7 @@ export function Shell() {
       )}
       <main className="flex min-w-0 flex-1 flex-col">
         <SidebarContext value={docked ? null : toggleSidebar}>
-          <Boundary key={path.startsWith("/settings/") ? "settings" : path}>
+          <Boundary key={groupOf(path)?.path ?? path}>
             <Routes />
           </Boundary>
         </SidebarContext>
@@ -82,14 +83,19 @@ function Routes() {
     <Switch>
       <Route path="/" component={NewChat} />
       <Route path="/c/:id">{({ id }) => <ChatPage key={id} id={id} />}</Route>
-      <Route path="/settings">
-        <Redirect to="/settings/general" replace />
-      </Route>
-      {pages.map((page) => (
-        <Route key={page.path} path={page.path}>
-          {isSetting(page) ? <SettingsFrame page={page} /> : <page.view />}
+      {groups.map((group) => (
+        <Route key={group.path} path={group.path}>
+          <Redirect to={pages.find((page) => groupOf(page.path) === group)?.path ?? "/"} replace />
         </Route>
       ))}
+      {pages.map((page) => {
+        const group = groupOf(page.path);
+        return (
+          <Route key={page.path} path={`${page.path}/:item?`}>
+            {group ? <GroupFrame group={group} page={page} /> : <page.view />}
+          </Route>
+        );
+      })}
       <Route>
         <TopBar />
         <Empty icon={Compass} title={t.lost} action={home}>

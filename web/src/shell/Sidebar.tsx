@@ -1,14 +1,15 @@
-import { LogOut, PanelLeft, Search, Settings, SquarePen } from "lucide-react";
+import { LogOut, PanelLeft, Search, SquarePen } from "lucide-react";
 import { use } from "react";
 import { Link, useLocation } from "wouter";
 import { ConversationList } from "@/features/conversations/ConversationList";
 import { useText as useConversationText } from "@/features/conversations/text";
 import { useLogOut } from "@/features/login/logout";
 import { LanguageContext, say } from "@/i18n";
+import { groups } from "@/pages";
 import { IconButton } from "@/ui/Button";
 import { Logo } from "@/ui/Logo";
 import { Problem } from "@/ui/states";
-import { isSetting, usePages } from "./pages";
+import { groupOf, usePages } from "./pages";
 import { Keys, shortcuts } from "./shortcuts";
 import { useText } from "./text";
 
@@ -22,6 +23,12 @@ export function Sidebar({ onHide, onSearch }: { onHide: () => void; onSearch: ()
   const [path] = useLocation();
   const logOut = useLogOut();
   const current = (start: string) => (path.startsWith(start) ? "page" : undefined);
+  const links = groups.map((group) => (
+    <Link key={group.path} href={group.path} aria-current={current(group.path)} className={row}>
+      <group.icon className="text-soft" />
+      {say(group.title, language)}
+    </Link>
+  ));
   return (
     <div className="flex h-full flex-col pb-[env(safe-area-inset-bottom)]">
       <div className="flex h-14 shrink-0 items-center gap-2 ps-4.5 pe-2.5">
@@ -46,19 +53,23 @@ export function Sidebar({ onHide, onSearch }: { onHide: () => void; onSearch: ()
         <ConversationList />
       </div>
       <div className="flex flex-col gap-px border-t p-2.5">
-        {usePages()
-          .filter((page) => !isSetting(page))
-          .map((page) => (
-            <Link key={page.path} href={page.path} aria-current={current(page.path)} className={row}>
-              <page.icon className="text-soft" />
-              {say(page.title, language)}
-            </Link>
-          ))}
-        <div className="flex items-center gap-1">
-          <Link href="/settings/general" aria-current={current("/settings/")} className={row}>
-            <Settings className="text-soft" />
-            {t.settings}
-          </Link>
+        {links.slice(0, -1)}
+        <div className="flex items-center gap-px">
+          {links.at(-1)}
+          {usePages()
+            .filter((page) => !groupOf(page.path))
+            .map((page) => (
+              <Link
+                key={page.path}
+                href={page.path}
+                aria-label={say(page.title, language)}
+                title={say(page.title, language)}
+                aria-current={current(page.path)}
+                className="grid size-8 shrink-0 place-items-center rounded-lg text-sm text-soft hover:bg-wash hover:text-ink aria-[current]:bg-wash pointer-coarse:size-10"
+              >
+                <page.icon />
+              </Link>
+            ))}
           <IconButton small icon={LogOut} label={t.logOut} onClick={() => logOut.mutate()} />
         </div>
         <Problem error={logOut.error} />

@@ -1,8 +1,8 @@
 import { useIsOwner } from "@/api/session";
-import { pages } from "@/pages";
-import type { PageEntry } from "@/ui/Page";
+import { groups, pages } from "@/pages";
+import type { PageEntry, PageGroup } from "@/ui/Page";
 
-export const isSetting = (page: PageEntry): boolean => page.path.startsWith("/settings/");
+export const groupOf = (path: string): PageGroup | undefined => groups.find((group) => path.startsWith(`${group.path}/`));
 
 /** The pages that this person may open. */
 export function usePages(): PageEntry[] {

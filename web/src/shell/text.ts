@@ -8,7 +8,6 @@ export const useText = defineText({
   palette: ["Search and commands", "搜索与命令", "搜尋與指令"],
   paletteHint: ["Search conversations, or type a command", "搜索对话，或输入命令", "搜尋對話，或輸入指令"],
   nothing: ["Nothing matches that.", "没有匹配的结果。", "沒有符合的結果。"],
-  settings: ["Settings", "设置", "設定"],
   shortcuts: ["Keyboard shortcuts", "键盘快捷键", "鍵盤快速鍵"],
   focus: ["Go to the message box", "跳到输入框", "跳到輸入框"],
   send: ["Send", "发送", "傳送"],

@@ -41,7 +41,7 @@ export function Dialog({ title, onClose, children }: { title: string; onClose: (
   return (
     <Modal label={title} onClose={onClose} className="m-auto w-[min(28rem,100%-2rem)] animate-rise rounded-2xl border bg-card">
       <div className="grid gap-4 p-6">
-        <h2 className="font-serif text-2xl">{title}</h2>
+        <h2 className="font-serif text-2xl wrap-anywhere">{title}</h2>
         {children}
       </div>
     </Modal>

@@ -7,12 +7,19 @@ import { useCommonText } from "./text";
 
 /** What a feature tells the shell about one of its pages. */
 export interface PageEntry {
-  /** A path under /settings/ makes it a tab of the settings; any other, a link in the sidebar. */
+  /** A path under a group's makes it a tab of that group; any other, an icon in the sidebar. One more segment is its `item`. */
   path: string;
   title: Wording;
   icon: LucideIcon;
   ownerOnly?: boolean;
   view: ComponentType;
+}
+
+/** Pages that share a heading, and one line in the sidebar. */
+export interface PageGroup {
+  path: string;
+  title: Wording;
+  icon: LucideIcon;
 }
 
 /** Opens the sidebar, or is null while that is in view. */
@@ -95,6 +102,11 @@ export function Section({
 export function Card({ padded, children }: { padded?: boolean; children: ReactNode }) {
   return <div className={`rounded-2xl border bg-card ${padded ? "flex flex-col gap-4 p-4 sm:p-5" : "divide-y"}`}>{children}</div>;
 }
+
+/** What a Card says when it has no rows. */
+export const NoRows = ({ children }: { children: ReactNode }) => (
+  <p className="px-5 py-6 text-center text-sm text-soft">{children}</p>
+);
 
 /** A line of a Card: what it is on the left, and its control on the right. */
 export function Row({ title, detail, children }: { title: ReactNode; detail?: ReactNode; children?: ReactNode }) {

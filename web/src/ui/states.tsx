@@ -1,7 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { CircleAlert, CircleCheck, CloudOff, Info, type LucideIcon, TriangleAlert } from "lucide-react";
+import { CircleAlert, CircleCheck, CloudOff, Compass, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { Unreachable } from "@/api/client";
+import { Refusal, Unreachable } from "@/api/client";
 import { Button } from "./Button";
 import { useCommonText } from "./text";
 
@@ -118,6 +118,13 @@ export function Skeleton() {
 
 /** Draws a query's data, or else its loading or error state. */
 export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; children: (data: T) => ReactNode }) {
+  const t = useCommonText();
+  if (query.error instanceof Refusal && query.error.status === 404)
+    return (
+      <Empty icon={Compass} title={t.gone}>
+        {t.goneWhy}
+      </Empty>
+    );
   if (query.data !== undefined) return children(query.data);
   return query.error ? <Failure error={query.error} retry={() => void query.refetch()} /> : <Skeleton />;
 }

@@ -7,7 +7,7 @@ import { Button } from "@/ui/Button";
 import { CopyLine } from "@/ui/Copy";
 import { Confirm } from "@/ui/Dialog";
 import { Field } from "@/ui/Field";
-import { Card, Row, Section } from "@/ui/Page";
+import { Card, NoRows, Row, Section } from "@/ui/Page";
 import { Badge, Loaded } from "@/ui/states";
 import { useCommonText } from "@/ui/text";
 import { browserName } from "./browser";
@@ -91,7 +91,7 @@ function Tokens({ tokens }: { tokens: Credential[] }) {
   return (
     <Section title={t.tokens} lead={t.tokensLead} action={add}>
       <Card>
-        {tokens.length === 0 && <p className="px-5 py-6 text-center text-sm text-soft">{t.noTokens}</p>}
+        {tokens.length === 0 && <NoRows>{t.noTokens}</NoRows>}
         {tokens.map((token) => (
           <CredentialRow key={token.id} credential={token.id === create.data?.id ? create.data : token} />
         ))}

@@ -5,6 +5,9 @@ const pageSize = 50;
 /** Titles are written in the background, and other devices start conversations. */
 const refetchInterval = 30_000;
 
+/** The address of a conversation, which with `seq` opens at that message. */
+export const addressOf = (id: string, seq?: number): string => `/c/${encodeURIComponent(id)}${seq ? `?at=${seq}` : ""}`;
+
 export function useConversations() {
   return useInfiniteQuery({
     queryKey: ["conversations", "list"],
@@ -44,6 +47,6 @@ export async function change(id: string, body: Schema["ConversationChange"]): Pr
   await refresh("conversations");
 }
 
-export function useApprovals() {
-  return useQuery({ queryKey: ["approvals"], queryFn: () => ok(api.GET("/api/approvals")), refetchInterval });
+export function useApprovals(every = refetchInterval) {
+  return useQuery({ queryKey: ["approvals"], queryFn: () => ok(api.GET("/api/approvals")), refetchInterval: every });
 }

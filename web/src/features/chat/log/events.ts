@@ -24,5 +24,9 @@ export const kinds = Object.keys({
   turn_complete: 0,
 } satisfies Record<Kind, 0>);
 
+/** What is left of a log after a rewind. An input is logged before the turn that takes it, so inputs have their own cut. */
+export const rewound = (events: readonly LogEvent[], { input, to }: Schema["Rewind"]): LogEvent[] =>
+  events.filter((e) => e.seq < (e.kind === "input" ? input : to));
+
 export const only = <K extends Kind>(events: readonly LogEvent[], kind: K): EventOf<K>[] =>
   events.filter((e): e is EventOf<K> => e.kind === kind);

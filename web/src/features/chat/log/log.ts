@@ -1,5 +1,5 @@
 import { api, byId, ok, refresh, Refusal, type Schema } from "@/api/client";
-import { kinds, type LogEvent } from "./events";
+import { kinds, type LogEvent, rewound } from "./events";
 
 /** What has been streamed of the step in progress, and is not in the log yet. */
 export interface Draft {
@@ -24,6 +24,7 @@ export interface LogState {
 
 /** Small enough to draw without a pause. */
 const pageSize = 40;
+const longestPage = 1000;
 /** How much of a running tool's output is kept. The whole comes with its result. */
 const outputTail = 20_000;
 const noDraft: Draft = { text: "", thinking: "", output: {} };
@@ -70,16 +71,17 @@ export class Log {
     this.follow(signal).catch((error: Error) => this.fail(error, signal));
   };
 
-  /** Reads the page before the oldest event shown. */
-  async older(): Promise<void> {
+  /** Reads the page before the oldest event shown, or a longer stretch on the way back to the event numbered `wanted`. */
+  async older(wanted = Infinity): Promise<void> {
     const first = this.state.events?.[0];
     if (!first || !this.state.more || this.paging) return;
     this.paging = true;
     const { signal } = this.run;
     try {
-      const page = await this.read(signal, first.seq);
+      const limit = Math.min(Math.max(first.seq - wanted, 0) + pageSize, longestPage);
+      const page = await this.read(signal, first.seq, limit);
       const { events } = this.state;
-      if (events?.[0] === first) this.set({ events: [...page, ...events], more: page.length === pageSize });
+      if (events?.[0] === first) this.set({ events: [...page, ...events], more: page.length === limit });
     } catch (error) {
       this.fail(error as Error, signal);
     } finally {
@@ -87,8 +89,8 @@ export class Log {
     }
   }
 
-  private async read(signal: AbortSignal, before?: number): Promise<LogEvent[]> {
-    const params = { path: { id: this.id }, query: { before, limit: pageSize } };
+  private async read(signal: AbortSignal, before?: number, limit = pageSize): Promise<LogEvent[]> {
+    const params = { path: { id: this.id }, query: { before, limit } };
     return (await ok(api.GET("/api/conversations/{id}/log", { params, signal }))).items;
   }
 
@@ -138,8 +140,7 @@ export class Log {
     }
     this.head = event.seq;
     const { events = [], draft } = this.state;
-    const kept =
-      event.kind === "rewind" ? events.filter((e) => e.seq < (e.kind === "input" ? event.data.input : event.data.to)) : events;
+    const kept = event.kind === "rewind" ? rewound(events, event.data) : events;
     const stepOver = ["reply", "turn_waiting", "turn_complete", "rewind"].includes(event.kind);
     this.setSoon({ events: [...kept, event], draft: stepOver ? noDraft : { ...draft, trouble: undefined } });
     this.onLive(event, kept);

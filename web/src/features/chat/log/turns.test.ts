@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { LogEvent } from "./events";
+import { type LogEvent, rewound } from "./events";
 import { callsOf, isWorking, turnsOf, wordsOf } from "./turns";
 
 type Body = [LogEvent["kind"], object];
@@ -30,6 +30,19 @@ test("a message typed mid-answer follows that answer", () => {
     ["a", "to a", "closed"],
     ["b", "to b", "open"],
   ]);
+});
+
+test("taking back a message that was typed mid-answer keeps that answer", () => {
+  const events = log(
+    input("a"),
+    ["intake", { through: 1 }],
+    input("b"),
+    reply("to a"),
+    ["turn_complete", { through: 1 }],
+    ["intake", { through: 3 }],
+    reply("to b"),
+  );
+  expect(outline(rewound(events, { input: 3, to: 6 }))).toEqual([["a", "to a", "closed"]]);
 });
 
 test("a command is answered beside the turn in progress", () => {

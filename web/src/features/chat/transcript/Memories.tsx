@@ -1,8 +1,16 @@
 import { BookOpen } from "lucide-react";
 import { Link } from "wouter";
 import type { Schema } from "@/api/client";
+import { addressOf } from "@/features/conversations/data";
 import { useText } from "../text";
 import { Fold } from "./Fold";
+
+function pageOf(source: string) {
+  const [kind, id = "", seq] = source.split("/");
+  if (kind === "event") return { address: addressOf(id, Number(seq)), label: "openMessage" } as const;
+  if (kind === "memory") return { address: `/memory/facts/${id}`, label: "openMemory" } as const;
+  if (kind === "document") return { address: `/memory/documents/${id}`, label: "openDocument" } as const;
+}
 
 /** The memories that the model was given with an input. */
 export function Memories({ notes }: { notes: Schema["Note"][] }) {
@@ -13,15 +21,15 @@ export function Memories({ notes }: { notes: Schema["Note"][] }) {
     <Fold icon={BookOpen} label={t.memories(memories.length)}>
       <ul className="grid gap-3 py-1">
         {memories.map(({ label, text, source = "" }, i) => {
-          const conversation = /^event\/(\w+)\//.exec(source)?.[1];
+          const page = pageOf(source);
           return (
             <li key={i}>
               <p className="wrap-anywhere text-ink">{text}</p>
               <p className="mt-0.5 flex flex-wrap gap-x-2 text-xs">
                 {label}
-                {conversation && (
-                  <Link href={`/c/${conversation}`} className="link">
-                    {t.openSource}
+                {page && (
+                  <Link href={page.address} className="link">
+                    {t[page.label]}
                   </Link>
                 )}
               </p>

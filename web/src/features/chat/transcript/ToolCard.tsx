@@ -1,12 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
-import { Ban, Check, ChevronRight, CircleHelp, Clock, LoaderCircle, ShieldQuestion, X } from "lucide-react";
-import { Fragment, use, useState } from "react";
-import { api, byId, ok, refresh, type Schema } from "@/api/client";
+import { Ban, Check, ChevronRight, CircleHelp, Clock, LoaderCircle, X } from "lucide-react";
+import { use, useState } from "react";
 import { useFormat } from "@/i18n/format";
-import { Button } from "@/ui/Button";
-import { Problem, Sentence } from "@/ui/states";
 import type { ToolCall } from "../log/turns";
 import { useText } from "../text";
+import { Approval } from "./Approval";
+import { ArgumentList } from "./ArgumentList";
 import { argumentsOf } from "./arguments";
 import { Attachment } from "./Attachment";
 import { ChatContext } from "./context";
@@ -51,7 +49,7 @@ export function ToolCard({ call, output }: { call: ToolCall; output?: string }) 
       </button>
       {open && (
         <div className="flex flex-col gap-3 border-t p-3.5">
-          <Arguments json={call.arguments} />
+          <ArgumentList json={call.arguments} />
           {text && (
             // Reversed, it stays scrolled to its end as output arrives.
             <div
@@ -69,63 +67,6 @@ export function ToolCard({ call, output }: { call: ToolCall; output?: string }) 
           {call.decision && <p className="text-xs text-soft">{t[verdicts[call.decision.data.verdict]]}</p>}
         </div>
       )}
-    </div>
-  );
-}
-
-function Arguments({ json }: { json: string }) {
-  return (
-    <dl className="grid grid-cols-[fit-content(30%)_minmax(0,1fr)] gap-x-4 gap-y-1.5 font-mono text-[12.5px] leading-relaxed wrap-anywhere empty:hidden">
-      {argumentsOf(json).map(([name, value]) => (
-        <Fragment key={name}>
-          <dt className="text-soft">{name}</dt>
-          <dd className="whitespace-pre-wrap">{value}</dd>
-        </Fragment>
-      ))}
-    </dl>
-  );
-}
-
-/** A call that waits for a yes. Nothing of the action is folded or cut. */
-function Approval({ approval }: { approval: Schema["Approval"] }) {
-  const t = useText();
-  const format = useFormat();
-  const answer = useMutation({
-    mutationFn: (decision: "allow" | "deny") => ok(api.POST("/api/approvals/{id}", { ...byId(approval.id), body: { decision } })),
-    onSuccess: () => refresh("approvals"),
-  });
-  const answered = answer.isPending || answer.isSuccess;
-  return (
-    <div
-      role="group"
-      aria-label={t.needsYes}
-      className="flex animate-rise flex-col gap-3.5 rounded-2xl border border-ember/45 bg-card p-4 text-sm shadow-card"
-    >
-      <div className="flex gap-3">
-        <span className="grid size-9 shrink-0 place-items-center rounded-full bg-ember-wash text-base text-ember">
-          <ShieldQuestion />
-        </span>
-        <div className="min-w-0">
-          <p className="text-[15px] font-semibold">{t.needsYes}</p>
-          <p className="wrap-anywhere text-soft">
-            <Sentence>{approval.reason}</Sentence>
-          </p>
-        </div>
-      </div>
-      <div className="flex flex-col gap-1.5 rounded-lg bg-sunk p-3">
-        <code className="text-[13px] font-semibold wrap-anywhere">{approval.tool}</code>
-        <Arguments json={approval.arguments} />
-      </div>
-      <Problem error={answer.error} />
-      <div className="flex flex-wrap items-center justify-end gap-2">
-        <p className="flex-1 basis-full text-xs text-soft sm:basis-0">{t.expires(format.moment(approval.expires))}</p>
-        <Button className="max-sm:flex-1" disabled={answered} onClick={() => answer.mutate("deny")}>
-          {t.deny}
-        </Button>
-        <Button className="max-sm:flex-1" look="primary" disabled={answered} onClick={() => answer.mutate("allow")}>
-          {t.allow}
-        </Button>
-      </div>
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import { ArrowDown } from "lucide-react";
 import { useCallback, useEffect } from "react";
+import { useSearchParams } from "wouter";
 import { IconButton } from "@/ui/Button";
 import { Skeleton } from "@/ui/states";
 import { sentFromThisTab } from "../actions";
@@ -11,11 +12,24 @@ import { TurnView } from "./TurnView";
 
 export function Transcript({ log, state, turns }: { log: Log; state: LogState; turns: Turn[] }) {
   const t = useText();
-  const older = useCallback(() => void (state.offline || log.older()), [log, state.offline]);
-  const { frame, content, away, toEnd, handlers } = useScroll(state.events?.[0]?.seq, older);
+  const at = Number(useSearchParams()[0].get("at")) || undefined;
+  const first = state.events?.[0]?.seq;
+  const older = useCallback(() => void (state.offline || log.older(at)), [log, state.offline, at]);
+  const { frame, content, away, toEnd, show, handlers } = useScroll(first, older);
 
   const mine = turns.findLast(({ input }) => input && sentFromThisTab(input.data))?.key;
   useEffect(toEnd, [mine, toEnd]);
+
+  // A link to a message: the log is read back to it, and then its turn is brought into view.
+  const short = at !== undefined && first !== undefined && first > at && state.more;
+  const linked = turns.find(({ input, events }) => [input, ...events].some((e) => e && e.seq === at))?.key;
+  useEffect(() => {
+    if (short) older();
+  }, [short, first, older]);
+  useEffect(() => {
+    const turn = content.current?.querySelector("article[aria-current]");
+    if (turn) show(turn);
+  }, [linked, content, show]);
 
   const active = turns.find((turn) => turn.state !== "closed");
   return (
@@ -34,6 +48,7 @@ export function Transcript({ log, state, turns }: { log: Log; state: LogState; t
             <TurnView
               key={turn.key}
               turn={turn}
+              linked={turn.key === linked}
               last={i === turns.length - 1}
               draft={turn === active ? state.draft : undefined}
             />

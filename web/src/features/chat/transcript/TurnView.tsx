@@ -19,14 +19,20 @@ import { Step, Thinking } from "./Step";
 interface TurnProps {
   turn: Turn;
   last: boolean;
+  /** Whether the address points at it. */
+  linked: boolean;
   /** Given to the one turn that is being worked on. */
   draft?: Draft;
 }
 
 export const TurnView = memo(
-  function TurnView({ turn, last, draft }: TurnProps) {
+  function TurnView({ turn, last, linked, draft }: TurnProps) {
     return (
-      <article ref={last || draft ? undefined : restOffScreen} className="-mx-3 flex flex-col px-3 pt-1 pb-3">
+      <article
+        ref={last || draft ? undefined : restOffScreen}
+        aria-current={linked || undefined}
+        className="-mx-3 flex flex-col rounded-2xl px-3 pt-1 pb-3 aria-[current]:bg-ember-wash/50 aria-[current]:pt-3"
+      >
         {turn.input && <Said input={turn.input} queued={turn.state === "queued" && !draft} />}
         <div className="group flex flex-col gap-3">
           {turn.events.map((event) => (
@@ -38,7 +44,7 @@ export const TurnView = memo(
       </article>
     );
   },
-  (a, b) => sameTurn(a.turn, b.turn) && a.last === b.last && a.draft === b.draft,
+  (a, b) => sameTurn(a.turn, b.turn) && a.last === b.last && a.linked === b.linked && a.draft === b.draft,
 );
 
 /** The step that is not in the log yet. */

@@ -1,5 +1,5 @@
 /** Control and direction characters could make an action look like another, so they are spelled out. */
-const reveal = (text: string): string =>
+export const reveal = (text: string): string =>
   text.replace(/(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}]/gu, (c) => `\\u{${c.codePointAt(0)?.toString(16)}}`);
 
 /** A call's arguments as names and values. What is not a JSON object is one value with no name. */

@@ -21,6 +21,11 @@ export function useScroll(first: number | undefined, onNearStart: () => void) {
     frame.current?.scrollTo({ top: frame.current.scrollHeight });
   }, []);
 
+  const show = useCallback((element: Element) => {
+    following.current = false;
+    element.scrollIntoView({ block: element.clientHeight < frame.current!.clientHeight ? "center" : "start" });
+  }, []);
+
   // Older messages have gone in above. Safari has no scroll anchoring, so it is done by hand everywhere.
   useLayoutEffect(() => {
     const view = frame.current!;
@@ -59,5 +64,5 @@ export function useScroll(first: number | undefined, onNearStart: () => void) {
     if ((target as Element).closest("[aria-expanded=false]")) following.current = false;
   }
 
-  return { frame, content, away, toEnd, handlers: { onScroll, onClickCapture } };
+  return { frame, content, away, toEnd, show, handlers: { onScroll, onClickCapture } };
 }

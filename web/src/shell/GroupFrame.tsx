@@ -2,24 +2,23 @@ import { use } from "react";
 import { Link } from "wouter";
 import { LanguageContext, say } from "@/i18n";
 import { Boundary } from "@/ui/Boundary";
-import { Page, type PageEntry } from "@/ui/Page";
-import { isSetting, usePages } from "./pages";
-import { useText } from "./text";
+import { Page, type PageEntry, type PageGroup } from "@/ui/Page";
+import { groupOf, usePages } from "./pages";
 
 const reveal = (tab: HTMLElement | null) => tab?.scrollIntoView({ inline: "center", block: "nearest" });
 
-/** The heading and the tabs around a page of the settings. */
-export function SettingsFrame({ page }: { page: PageEntry }) {
-  const t = useText();
+/** The heading and the tabs around a page of a group. */
+export function GroupFrame({ group, page }: { group: PageGroup; page: PageEntry }) {
   const language = use(LanguageContext);
+  const title = say(group.title, language);
   return (
-    <Page title={t.settings}>
+    <Page title={title}>
       <nav
-        aria-label={t.settings}
+        aria-label={title}
         className="-mx-4 -mt-3 flex shrink-0 gap-6 overflow-x-auto px-4 shadow-[inset_0_-1px] shadow-line [scrollbar-width:none] sm:mx-0 sm:px-0"
       >
         {usePages()
-          .filter(isSetting)
+          .filter((tab) => groupOf(tab.path) === group)
           .map((tab) => (
             <Link
               key={tab.path}
