@@ -25,7 +25,7 @@ func TestOpenAIAndOllamaEmbed(t *testing.T) {
 		for i, v := range slices.Backward(vectors) {
 			length := float32(math.Sqrt(float64(meaning.Cosine(v, v))))
 			for j := range v {
-				v[j] = v[j]/length + 0.1 // many models find all texts much alike
+				v[j] = v[j]/length + float32(math.Sin(float64(j)))/10 // many models find all texts much alike
 			}
 			data = append(data, map[string]any{"index": i, "embedding": v})
 		}
