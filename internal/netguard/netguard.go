@@ -80,6 +80,12 @@ func (g *Guard) public(ip netip.Addr) bool {
 	return g.special.SafeAddr(ip) == nil
 }
 
+// Private reports whether a connection is to an address that only the allow list admits.
+func (g *Guard) Private(conn net.Conn) bool {
+	remote, err := netip.ParseAddrPort(conn.RemoteAddr().String())
+	return err != nil || !g.public(remote.Addr())
+}
+
 // CheckPair says what is wrong with an entry for the allow list, which would
 // otherwise match nothing.
 func CheckPair(pair string) error {
