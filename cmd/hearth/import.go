@@ -74,10 +74,12 @@ func (c *cli) upload(ctx context.Context, path string, file *os.File, out any) e
 	}
 	if info.Mode().IsRegular() {
 		return c.with(ctx, func(api *client.Client) error {
+			defer c.showIndexing(ctx, api)()
 			return api.Do(ctx, http.MethodPost, path, io.NewSectionReader(file, 0, info.Size()), out)
 		})
 	}
 	return c.with(ctx, func(api *client.Client) error {
+		defer c.showIndexing(ctx, api)()
 		r, w := io.Pipe() // closing it ends a read, which closing the file may not
 		go func() {
 			_, err := io.Copy(w, file)

@@ -16,8 +16,8 @@ import (
 
 func TestRecallAddsNothingWhenNothingIsRelevant(t *testing.T) {
 	eachMode(t, func(t *testing.T, r *rig) {
-		r.add(said("a", "", "Hi, thanks, that is great"), said("a", "", "I drove to the capital to collect my new glasses"), fact("The boat is called Petrel"))
-		for _, text := range []string{"hi", "Thanks!", "ok, sounds good", "What is the capital of Peru, and how high up is it in metres?", "Explain monads"} {
+		r.add(said("a", "", "Hi, thanks, that is great"), said("a", "", "I drove to the capital to collect my new glasses"), said("b", "", "Make it shorter"), fact("The boat is called Petrel"))
+		for _, text := range []string{"hi", "Make it shorter", "Thanks!", "ok, sounds good", "What is the capital of Peru, and how high up is it in metres?", "Explain monads"} {
 			if notes := r.recalled(r.Conversation(), text); notes != "" {
 				t.Errorf("%q recalled %q", text, notes)
 			}
@@ -60,6 +60,11 @@ func TestAFollowUpIsSearchedWithItsContext(t *testing.T) {
 			if err != nil || len(notes) == 0 || !strings.Contains(notes[0].Text, want) {
 				t.Errorf("after %q: %+v, %v", before, notes, err)
 			}
+		}
+		r.add(fact("The wifi password is on the fridge"))
+		before := "Draft a polite letter to the council about potholes, street lamps, parking permits and the noisy roadworks"
+		if notes, err := r.Memory.Brief(t.Context(), o, memory.Query{Text: "wifi password, what is it?", Before: before, Limit: 5}); err != nil || len(notes) != 1 {
+			t.Errorf("after a change of subject: %+v, %v", notes, err)
 		}
 	})
 }

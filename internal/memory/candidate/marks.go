@@ -73,7 +73,7 @@ func MarksOf(text string) (m Marks) {
 		}
 		before = field
 	}
-	if sentences == 0 && (m.Has(Asks) || OpensQuestion(text)) {
+	if sentences == 0 && (m.Has(Asks) || opensQuestion(text)) {
 		m |= OnlyAsks
 	}
 	return m
@@ -88,11 +88,14 @@ func IsFirstPerson(word string) bool {
 	return false
 }
 
-// OpensQuestion reports whether a text starts as a question does, as people often leave out the mark.
-func OpensQuestion(text string) bool {
+// opensQuestion reports whether a text starts as a question does, as people often leave out the mark.
+func opensQuestion(text string) bool {
 	word := text[:len(text)-len(strings.TrimLeftFunc(text, unicode.IsLetter))]
+	next, _, _ := strings.Cut(strings.TrimPrefix(text[len(word):], " "), " ")
 	switch strings.ToLower(word) {
-	case "what", "whats", "when", "where", "which", "who", "whose", "why", "how", "did", "does", "is", "are":
+	case "what", "whats", "when", "where", "which", "who", "whose", "why", "how":
+		return !IsFirstPerson(strings.ToLower(next)) // "When I was in Rome" asks nothing
+	case "did", "does", "is", "are":
 		return true
 	}
 	return false

@@ -30,13 +30,15 @@ type Question struct {
 	Terms []candidate.Term
 
 	words, speakers int // how many of Terms are each
+	own             int // how many of the words are the query's own, and not the earlier message's
 	spans           []when.Span
 	wants           candidate.Marks // what an answer is likely to have
-	personal        bool            // it is about the one who asks
-	ofAssistant     bool            // it asks what the assistant said
-	remembers       bool            // it is about the person or their past, and not the world
-	onlyDate        bool            // a date is all that it asks for
-	lookup          bool            // it is a few keywords, and no question
+	asks            bool
+	personal        bool // it is about the one who asks
+	ofAssistant     bool // it asks what the assistant said
+	remembers       bool // it is about the person or their past, and not the world
+	onlyDate        bool // a date is all that it asks for
+	lookup          bool // it is a few keywords, and no question
 }
 
 // maxText, in bytes, is how much of each end of a long query is embedded and read for cues.
@@ -55,6 +57,7 @@ func Read(text, earlier string, now time.Time) *Question {
 		}
 		q.add(candidate.Term{Text: term, Weight: weight})
 	}
+	q.own, q.asks = len(q.Terms), candidate.MarksOf(q.Text).Has(candidate.Asks|candidate.OnlyAsks)
 	if earlier != "" && q.followsUp(words) {
 		q.Text = ends(earlier) + " " + q.Text
 		for _, term := range terms.Query(ends(earlier)) {
@@ -73,7 +76,7 @@ func Read(text, earlier string, now time.Time) *Question {
 	q.remembers = q.ofAssistant || remembers(words)
 	q.onlyDate = q.spans != nil && !slices.ContainsFunc(words, isSubject)
 	q.personal = slices.ContainsFunc(words, candidate.IsFirstPerson)
-	q.lookup = len(words) <= 3 && !candidate.MarksOf(q.Text).Has(candidate.Asks|candidate.OnlyAsks)
+	q.lookup = len(words) <= 3 && !q.asks
 	return q
 }
 
@@ -93,11 +96,11 @@ func (q *Question) add(term candidate.Term) {
 // followsUp reports whether the query leans on the one before: it is short, and
 // points back or is a mere fragment of a question.
 func (q *Question) followsUp(words []string) bool {
-	if len(words) == 0 || len(q.Terms) > 4 || len(q.Terms) > 0 && q.Idle() {
+	if len(words) == 0 || len(q.Terms) > 3 || len(q.Terms) > 0 && q.Idle() {
 		return false
 	}
 	opening := words[0] == "and" || len(words) > 1 && words[1] == "about"
-	return opening || slices.ContainsFunc(words, pointsBack) || len(words) <= 3 && candidate.MarksOf(q.Text).Has(candidate.Asks)
+	return opening || slices.ContainsFunc(words, pointsBack) || len(words) <= 3 && q.asks
 }
 
 // Idle reports whether the query is only a greeting, thanks or the like.

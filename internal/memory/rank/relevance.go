@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"math"
 	"slices"
 
 	"hearth/internal/memory/candidate"
@@ -33,7 +34,7 @@ func markRelevant(ranked []Ranked) {
 func (s *scorer) evidence(i int, x *signals) float32 {
 	it := &s.items[i]
 	switch {
-	case x[echo] > 0:
+	case x[echo] > 0, !s.asks && it.Marks.Has(candidate.Message) && x[cover] > 0.99 && it.Length <= s.words: // it says nothing new
 		return 0
 	case s.onlyDate:
 		return is(x[near] == 1)
@@ -54,15 +55,21 @@ func (s *scorer) evidence(i int, x *signals) float32 {
 }
 
 // share returns how much of the question a candidate, or the question that it
-// answers, has in words. Words that nothing holds count against it.
+// answers, has in words. Words that nothing holds count against it. A follow-up
+// counts with the message before it or without, whichever gives more.
 func (s *scorer) share(i int) (share float32) {
 	it, asked := &s.items[i], s.asked(i)
+	var found, needed float32
 	for t, need := range s.needs {
-		if it.Matches[t] > 0 || s.Terms[t].Weight == speakerWeight && s.named(it) {
-			share += need
+		if needed += need; it.Matches[t] > 0 || s.Terms[t].Weight == speakerWeight && s.named(it) {
+			found += need
 		} else if asked >= 0 && s.items[asked].Matches[t] > 0 {
-			share += need * 0.8
+			found += need * 0.8
+		}
+		if t+1 == s.own || t+1 == s.words {
+			// Past a few rare words, a message is about several things, and no one memory need match them all.
+			share = max(share, found/min(needed, float32(math.Sqrt(float64(needed*4*s.rarest)))))
 		}
 	}
-	return share / s.needed
+	return share
 }

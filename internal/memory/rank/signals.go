@@ -19,7 +19,7 @@ type scorer struct {
 	total  float32   // their sum
 	scale  float32   // brings word scores to about 1 for a good match
 	needs  []float32 // rarity as relevance sees it
-	needed float32
+	rarest float32   // the most that one of those can be
 
 	before, after []int     // each item's neighbours in items, or -1
 	closeness     []float32 // each item's cosine, from 0 for an ordinary one to 1 for the highest
@@ -62,7 +62,7 @@ func (s *scorer) weigh(pool candidate.Pool) {
 			s.rarity[t] = term.Weight * candidate.Rarity(pool.Frequency[t], pool.Passages)
 		}
 		s.needs[t] = term.Weight * candidate.Rarity(max(pool.Frequency[t], 1), pool.Passages+unseen)
-		s.total, s.needed = s.total+s.rarity[t], s.needed+s.needs[t]
+		s.total += s.rarity[t]
 	}
 	const tiny = 1e-6
 	var best float32
@@ -71,9 +71,7 @@ func (s *scorer) weigh(pool candidate.Pool) {
 	}
 	s.total += tiny
 	s.scale = 1 / (float32(math.Sqrt(float64(best*s.total/2))) + tiny)
-	// Past a few rare words, a message is about several things, and no one memory need match them all.
-	few := 4 * candidate.Rarity(1, pool.Passages+unseen)
-	s.needed = min(s.needed, float32(math.Sqrt(float64(s.needed*few)))) + tiny
+	s.rarest = candidate.Rarity(1, pool.Passages+unseen)
 }
 
 func (s *scorer) link() {

@@ -62,6 +62,6 @@ func (p *Provider) Complete(ctx context.Context, req model.Request, stream func(
 // Embed implements model.Embedder.
 func (p *Provider) Embed(ctx context.Context, name string, texts []string) ([][]float32, error) {
 	var reply struct{ Embeddings [][]float32 }
-	err := p.client.Ask(ctx, "api/embed", wire.EmbedRequest{Model: name, Input: texts}, &reply)
+	err := p.client.Compute(ctx, "api/embed", wire.EmbedRequest{Model: name, Input: texts}, &reply)
 	return reply.Embeddings, err
 }

@@ -96,7 +96,16 @@ func stayOnHost(next *http.Request, via []*http.Request) error {
 // Ask decodes the JSON at path into answer. It posts question, if that is not
 // nil. The path is relative to the endpoint's URL, and may start with "..".
 func (c *Client) Ask(ctx context.Context, path string, question, answer any) error {
-	return c.call(ctx, path, question, min(c.stall, askStall), func(r io.Reader) error {
+	return c.ask(ctx, path, question, answer, min(c.stall, askStall))
+}
+
+// Compute is Ask for an answer that takes a model's time, and so may be long in coming.
+func (c *Client) Compute(ctx context.Context, path string, question, answer any) error {
+	return c.ask(ctx, path, question, answer, c.stall)
+}
+
+func (c *Client) ask(ctx context.Context, path string, question, answer any, stall time.Duration) error {
+	return c.call(ctx, path, question, stall, func(r io.Reader) error {
 		data, err := io.ReadAll(r)
 		if err != nil {
 			return err

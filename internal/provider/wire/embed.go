@@ -19,7 +19,7 @@ func (c *Client) Embed(ctx context.Context, name string, texts []string) ([][]fl
 		Embedding []float32
 	}
 	var reply struct{ Data []entry }
-	if err := c.Ask(ctx, "embeddings", EmbedRequest{name, texts}, &reply); err != nil {
+	if err := c.Compute(ctx, "embeddings", EmbedRequest{name, texts}, &reply); err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(reply.Data, func(a, b entry) int { return cmp.Compare(a.Index, b.Index) })
