@@ -12,6 +12,9 @@ import (
 	"hearth/internal/config"
 	"hearth/internal/host"
 	"hearth/internal/sandbox"
+	"hearth/internal/sandbox/boxlite"
+	"hearth/internal/sandbox/container"
+	"hearth/internal/sandbox/e2b"
 	"hearth/internal/sandbox/native"
 	"hearth/internal/sandbox/supervise"
 )
@@ -61,6 +64,17 @@ func (c *chosen) retire() {
 }
 
 func (c *chosen) open(s *settings) sandbox.Sandbox {
+	switch s.Backend {
+	case "docker", "podman":
+		return container.New(container.Config{Program: s.Backend, Images: s.Images, Scratch: c.scratch, Hidden: c.home})
+	case "boxlite":
+		return boxlite.New(boxlite.Config{
+			Program: s.Backend, Images: s.Images, Scratch: c.scratch, Hidden: c.home, Homes: filepath.Join(c.home, "boxlite"),
+			Host: native.New(native.Config{Scratch: c.scratch, Unconfined: true}),
+		})
+	case "e2b":
+		return e2b.New(e2b.Config{URL: string(s.E2BURL), Key: s.E2BKey, Templates: s.E2BTemplates, Pool: s.E2BPool, Scratch: c.scratch})
+	}
 	return native.New(native.Config{Scratch: c.scratch, Hidden: c.hidden(), ReadOnly: s.ReadOnly, Unconfined: s.Backend == "none"})
 }
 

@@ -8,6 +8,7 @@ import (
 	"context"
 	"net"
 	"os"
+	"slices"
 	"sync"
 
 	"hearth/chat"
@@ -39,6 +40,8 @@ type Sandbox struct {
 
 	mu     sync.Mutex
 	chosen *way
+	// shown says, by a program's resolved path, whether commands can see it.
+	shown sync.Map
 }
 
 // New does no work until the Sandbox is used.
@@ -65,7 +68,7 @@ func (s *Sandbox) way(ctx context.Context) *way {
 		return s.chosen
 	}
 	// A full disk is no reason to settle for less, so it is not remembered.
-	dir, err := s.temp()
+	dir, err := supervise.Temp(s.config.Scratch)
 	if err != nil {
 		return &way{info: sandbox.Info{Name: name, Broken: true, Summary: err.Error()}}
 	}
@@ -83,16 +86,6 @@ func (s *Sandbox) way(ctx context.Context) *way {
 	return s.chosen
 }
 
-func (s *Sandbox) temp() (dir string, err error) {
-	if err = os.MkdirAll(s.config.Scratch, 0o700); err == nil {
-		dir, err = os.MkdirTemp(s.config.Scratch, "")
-	}
-	if err != nil {
-		return "", chat.Problemf(chat.ErrUnavailable, "The sandbox cannot make a temporary folder: %v.", err)
-	}
-	return dir, nil
-}
-
 // Info implements sandbox.Sandbox.
 func (s *Sandbox) Info(ctx context.Context) sandbox.Info { return s.way(ctx).info }
 
@@ -104,6 +97,12 @@ func (s *Sandbox) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Process
 	w := s.way(ctx)
 	if err := cmp.Or(ctx.Err(), supervise.Check(spec, w.info)); err != nil {
 		return nil, err
+	}
+	for _, m := range spec.Mounts {
+		// Renaming a folder on the way to a hidden one would uncover it for the next command.
+		if m.Writable && w.info.Confines && slices.ContainsFunc(s.config.Hidden, func(dir string) bool { return supervise.Holds(m.Path, dir) }) {
+			return nil, chat.Problemf(chat.ErrForbidden, "The sandbox cannot write to a folder that holds Hearth's data. Choose a narrower one.")
+		}
 	}
 	return s.start(ctx, w, spec)
 }

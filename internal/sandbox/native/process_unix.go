@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -64,7 +63,7 @@ func (s *Sandbox) try(ctx context.Context, w *way, dir string) error {
 
 func (s *Sandbox) start(ctx context.Context, w *way, spec sandbox.Spec) (_ sandbox.Process, err error) {
 	p := &process{box: s, way: w, spec: spec, proc: proctree.Host}
-	if p.scratch, err = s.temp(); err != nil {
+	if p.scratch, err = supervise.Temp(s.config.Scratch); err != nil {
 		return nil, err
 	}
 	p.Guard, p.temp = supervise.New(ctx, spec.Limits), filepath.Join(p.scratch, "tmp")
@@ -111,8 +110,8 @@ func (p *process) launch() (err error) {
 		Stdout: p.Output(p.spec.Stdout), Stderr: p.Output(p.spec.Stderr),
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
-	if sameWriter(p.spec.Stdout, p.spec.Stderr) {
-		p.cmd.Stderr = p.cmd.Stdout // one pipe keeps the order
+	if supervise.SameWriter(p.spec) {
+		p.cmd.Stderr = p.cmd.Stdout
 	}
 	if runtime.GOOS != "linux" || !p.way.info.Confines {
 		p.cmd.WaitDelay = 2 * time.Second // a process that got away may hold the pipes
@@ -143,11 +142,6 @@ func (p *process) launch() (err error) {
 		return p.way.attach(p, p.handed)
 	}
 	return nil
-}
-
-func sameWriter(a, b io.Writer) bool {
-	defer func() { _ = recover() }() // not every type can be compared
-	return a == b
 }
 
 func (p *process) spawn() error {

@@ -29,7 +29,7 @@ type process struct{ *supervise.Guard }
 
 // start limits time, output and disk, and nothing else.
 func (s *Sandbox) start(ctx context.Context, _ *way, spec sandbox.Spec) (sandbox.Process, error) {
-	temp, err := s.temp()
+	temp, err := supervise.Temp(s.config.Scratch)
 	if err != nil {
 		return nil, err
 	}

@@ -94,6 +94,11 @@ func (s *Sandbox) Has(_ context.Context, _, program string) bool {
 			return false
 		}
 		resolved, err := filepath.EvalSymlinks(path)
-		return err == nil && (s.config.Unconfined || s.view().at(resolved).Source != "")
+		shown, known := s.shown.Load(resolved)
+		if !known {
+			shown = err == nil && (s.config.Unconfined || s.view().at(resolved).Source != "")
+			s.shown.Store(resolved, shown)
+		}
+		return shown.(bool)
 	})
 }

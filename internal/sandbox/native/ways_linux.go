@@ -119,11 +119,12 @@ func withLandlock(landlock int) way {
 				p.plan.Rules = append(p.plan.Rules, around(m.Target, m.Writable, p.plan.Mounts)...)
 			}
 		}
-		for _, path := range strings.Fields(`/etc/passwd /etc/group /etc/nsswitch.conf /sys/devices/system/cpu
+		for path := range strings.FieldsSeq(`/etc/passwd /etc/group /etc/nsswitch.conf /sys/devices/system/cpu
 			/proc/cpuinfo /proc/meminfo /proc/stat /proc/loadavg /proc/uptime`) {
 			p.plan.Rules = append(p.plan.Rules, helper.Rule{Path: path})
 		}
-		p.plan.Landlock, p.plan.Env = landlock, p.env(p.temp)
+		// Git gives up on a file of settings that is there and cannot be read.
+		p.plan.Landlock, p.plan.Env = landlock, append(p.env(p.temp), "GIT_CONFIG_NOSYSTEM=1")
 		p.plan.Filter, p.plan.Notify = sharedFilter(landlock, p.spec.Proxy != nil), true
 		return nil
 	}

@@ -86,7 +86,9 @@ func (s Suite) disk(t *testing.T) {
 func (s Suite) memory(t *testing.T) {
 	// Each of the eight holds 24 MB, which is within the limit.
 	spec := Script(t, `for i in $(seq 8); do dd if=/dev/zero bs=24000000 count=1 2> /dev/null | sleep 5 & done; wait`)
-	spec.Limits.Memory = 64 << 20
+	if spec.Limits.Memory = 64 << 20; s.KernelLimits {
+		spec.Args[2] = "dd if=/dev/zero of=/dev/null bs=200000000 count=1"
+	}
 	s.exceeds(t, spec, sandbox.Memory)
 }
 

@@ -25,7 +25,8 @@ type Suite struct {
 	// StandIn means that commands really run on the host, so that what a real
 	// back end would keep from them cannot be tested.
 	StandIn bool
-	// KernelLimits means that a fork past the limit fails instead of ending the command.
+	// KernelLimits means that a fork past the limit fails, and that memory
+	// past the limit costs the largest process, while the others run on.
 	KernelLimits bool
 }
 

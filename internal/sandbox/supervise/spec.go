@@ -58,6 +58,13 @@ func Within(path, dir string) bool {
 	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, slash)+slash)
 }
 
+// Holds is Within for a folder and a path that exist, whatever links lead to them.
+func Holds(dir, path string) bool {
+	dir, dirErr := filepath.EvalSymlinks(dir)
+	path, pathErr := filepath.EvalSymlinks(path)
+	return dirErr == nil && pathErr == nil && Within(path, dir)
+}
+
 // Env returns a command's environment. path and proxy, a host and port, may be empty.
 func Env(spec sandbox.Spec, path, temp, proxy string) []string {
 	env := []string{"LANG=C.UTF-8", "HOME=" + temp, "TMPDIR=" + temp}
@@ -87,4 +94,44 @@ func Feed(to io.WriteCloser, from io.Reader) {
 			_, _ = io.Copy(to, from) // a command need not read it all
 		}
 	}()
+}
+
+// Temp makes a new folder in scratch, and scratch if needed.
+func Temp(scratch string) (dir string, err error) {
+	if err = os.MkdirAll(scratch, 0o700); err == nil {
+		dir, err = os.MkdirTemp(scratch, "")
+	}
+	if err != nil {
+		return "", chat.Problemf(chat.ErrUnavailable, "The sandbox cannot make a temporary folder: %v.", err)
+	}
+	return dir, nil
+}
+
+// Workspace is where the work folder appears in a container or a local virtual machine.
+const Workspace = "/workspace"
+
+// Volumes returns the -v flags for a Spec's folders, as Docker and its like take
+// them. These cannot leave out a part of a folder, so none may hold hidden.
+func Volumes(spec sandbox.Spec, hidden string) ([]string, error) {
+	flags := []string{"-v", spec.Dir + ":" + Workspace}
+	for _, m := range spec.Mounts {
+		if hidden != "" && Holds(m.Path, hidden) {
+			return nil, chat.Problemf(chat.ErrForbidden, "This sandbox cannot show a folder that holds Hearth's data. Choose a narrower one.")
+		}
+		volume := m.Path + ":" + m.Path
+		if !m.Writable {
+			volume += ":ro"
+		}
+		flags = append(flags, "-v", volume)
+	}
+	if strings.Contains(spec.Dir, ":") || slices.ContainsFunc(spec.Mounts, func(m sandbox.Mount) bool { return strings.Contains(m.Path, ":") }) {
+		return nil, chat.Problemf(chat.ErrInvalid, "This sandbox cannot show a folder with a colon in its path.")
+	}
+	return flags, nil
+}
+
+// SameWriter reports whether a Spec's outputs go to one place. One pipe for both then keeps their order.
+func SameWriter(spec sandbox.Spec) bool {
+	defer func() { _ = recover() }() // not every type can be compared
+	return spec.Stdout == spec.Stderr
 }

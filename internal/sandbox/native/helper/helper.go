@@ -5,6 +5,7 @@ package helper
 import (
 	"errors"
 	"os"
+	"os/signal"
 	"runtime"
 	"strings"
 	"syscall"
@@ -106,6 +107,9 @@ func lower[T int64 | uint64](value *T, to int64) { *value = min(*value, T(to)) }
 func spawn(plan *Plan) (int, error) {
 	if err := syscall.Chdir(plan.Dir); err != nil {
 		return 0, os.NewSyscallError("chdir", err)
+	}
+	if signal.Ignored(syscall.SIGINT) { // as in a shell's background job, and the command would inherit that
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGINT)
 	}
 	for _, path := range Candidates(plan.Args[0], plan.Env) {
 		if unix.Access(path, unix.X_OK) != nil {
