@@ -72,21 +72,25 @@ func (c *cli) upload(ctx context.Context, path string, file *os.File, out any) e
 	if err != nil {
 		return err
 	}
+	post := func(api *client.Client, body io.Reader) error {
+		if _, imports := out.(*importer.ImportReport); imports {
+			defer c.showIndexing(ctx, api)()
+		}
+		return api.Do(ctx, http.MethodPost, path, body, out)
+	}
 	if info.Mode().IsRegular() {
 		return c.with(ctx, func(api *client.Client) error {
-			defer c.showIndexing(ctx, api)()
-			return api.Do(ctx, http.MethodPost, path, io.NewSectionReader(file, 0, info.Size()), out)
+			return post(api, io.NewSectionReader(file, 0, info.Size()))
 		})
 	}
 	return c.with(ctx, func(api *client.Client) error {
-		defer c.showIndexing(ctx, api)()
 		r, w := io.Pipe() // closing it ends a read, which closing the file may not
 		go func() {
 			_, err := io.Copy(w, file)
 			w.CloseWithError(err)
 		}()
 		defer context.AfterFunc(ctx, func() { r.Close() })()
-		err := api.Do(ctx, http.MethodPost, path, r, out)
+		err := post(api, r)
 		if errors.Is(err, client.ErrLost) {
 			return failf("The upload broke off, and a pipe cannot be read twice. Run the command again.")
 		}
