@@ -68,15 +68,32 @@ func realRig(b *testing.B, embeddings string) *rig {
 	return newRig(b, embeddings, apptest.Env(map[string]string{"HEARTH_MODELS": os.Getenv("HEARTH_MODELS"), "HF_ENDPOINT": os.Getenv("HF_ENDPOINT")}))
 }
 
+// cpuTicks returns the hundredths of a second that the process has run, on Linux, and otherwise 0.
+func cpuTicks() (ticks float64) {
+	stat, _ := os.ReadFile("/proc/self/stat")
+	_, after, _ := strings.Cut(string(stat), ") ")
+	if fields := strings.Fields(after); len(fields) > 12 {
+		for _, field := range fields[11:13] {
+			n, _ := strconv.ParseFloat(field, 64)
+			ticks += n
+		}
+	}
+	return ticks
+}
+
 // median times each call of a benchmark.
 func median(b *testing.B, call func()) {
 	var took []time.Duration
+	ticks := cpuTicks()
 	for b.Loop() {
 		began := time.Now()
 		call()
 		took = append(took, time.Since(began))
 	}
 	slices.Sort(took)
+	if ticks > 0 {
+		b.ReportMetric(10*(cpuTicks()-ticks)/float64(len(took)), "cpu-ms/op")
+	}
 	b.ReportMetric(took[len(took)/2].Seconds()*1000, "median-ms")
 	b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
 	status, _ := os.ReadFile("/proc/self/status") // only Linux has it
@@ -145,6 +162,7 @@ func BenchmarkImport(b *testing.B) {
 	const batch = 500
 	r, t, n := realRig(b, "english"), newTalker(), 0
 	r.add(fact("The model is loaded"))
+	ticks := cpuTicks()
 	for b.Loop() {
 		var file strings.Builder
 		for _, it := range t.messages(n, batch) {
@@ -157,6 +175,7 @@ func BenchmarkImport(b *testing.B) {
 		b.Fatalf("status %+v", s)
 	}
 	b.ReportMetric(float64(n)/b.Elapsed().Seconds(), "messages/s")
+	b.ReportMetric(10*(cpuTicks()-ticks)/float64(n), "cpu-ms/message")
 }
 
 // BenchmarkRecall times the briefer by keyword, in a long conversation that repeats itself and others.
