@@ -79,7 +79,11 @@ func (w *Window) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.conn.Call(ctx, "", "Target.createTarget", params{"browserContextId": w.id, "url": "about:blank"}, nil)
+	if err := w.conn.Call(ctx, "", "Target.createTarget", params{"browserContextId": w.id, "url": "about:blank"}, nil); err != nil {
+		return err
+	}
+	// A tab that is sent elsewhere before its set-up has been answered may crash.
+	return w.call(ctx, "Runtime.evaluate", params{"expression": "0"}, nil)
 }
 
 func (w *Window) dial(ctx context.Context, network, address string) (net.Conn, error) {
