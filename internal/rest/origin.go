@@ -79,6 +79,9 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) bool {
 	if origin == "" || origin == "http://"+r.Host || origin == "https://"+r.Host {
 		return true
 	}
+	if origin == "null" && slices.ContainsFunc(s.opaque, func(prefix string) bool { return strings.HasPrefix(r.URL.Path, prefix) }) {
+		return true
+	}
 	if !settings.lists(func(u *url.URL) bool { return strings.EqualFold(u.Scheme+"://"+u.Host, origin) }) {
 		s.Fail(w, chat.Problemf(chat.ErrForbidden, "Pages from %.100q may not call Hearth. If they should, add that address to allowed_origins.", origin))
 		return false

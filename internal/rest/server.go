@@ -39,6 +39,7 @@ type Server struct {
 	mux    *http.ServeMux
 	routes []func(huma.API) // each registers one
 	public map[string]bool  // patterns of mux
+	opaque []string         // prefixes of paths that sandboxed pages may ask for
 }
 
 // New returns a server with only its OpenAPI document.
@@ -59,6 +60,10 @@ const CookieName = "hearth_login"
 
 // Mount serves a pattern of http.ServeMux outside the OpenAPI document. Under /api and /v1 it needs a login.
 func (s *Server) Mount(pattern string, h http.Handler) { s.mux.Handle(pattern, h) }
+
+// AdmitSandboxed lets pages with an opaque origin ask for the paths under prefix,
+// as they must to load their own modules and fonts. No login may count there.
+func (s *Server) AdmitSandboxed(prefix string) { s.opaque = append(s.opaque, prefix) }
 
 type requestKey struct{}
 
