@@ -203,6 +203,10 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		c.write("bad.csv", text)
 		c.want(want, "load_csv", object{"path": "bad.csv"})
 	}
+	c.write("noted.csv", "day,item,n\n31 Jan 2024,a,1\n,,$\nTotal,,1\n")
+	for i, note := range []string{"dates as written", "Line 3 has one value only", "Line 4 looks like a total"} {
+		c.want(note, "load_csv", object{"path": "noted.csv", "table": fmt.Sprint("n", i)})
+	}
 	c.want("already exists", "load_csv", object{"path": "in.csv", "table": "t0"})
 	c.want("no such file", "load_csv", object{"path": "../../../hearth.db"})
 }

@@ -134,9 +134,8 @@ func isLocalDate(text string) bool {
 	if text[0] > '9' {
 		return false
 	}
-	day, _, _ := strings.Cut(text, " ")
-	parts := strings.FieldsFunc(day, func(r rune) bool { return r == '/' || r == '.' || r == '-' })
-	return len(parts) == 3 && len(parts[0]) <= 2 && len(parts[1]) <= 3 && allDigits(parts[0]+parts[2])
+	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("/.- ", r) })
+	return len(parts) >= 3 && len(parts[0]) <= 2 && (len(parts[2]) == 2 || len(parts[2]) == 4) && allDigits(parts[0]+parts[2])
 }
 
 // settle gives each column of numbers its decimal mark. One whose values fit
