@@ -26,6 +26,12 @@ func (c *cli) askCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if err := c.attach(ctx, d, conversation.ID, &message); err != nil {
+			if id == "" { // it was made for this message
+				_ = c.do(context.WithoutCancel(ctx), http.MethodDelete, client.Path("conversations", conversation.ID), nil, nil)
+			}
+			return err
+		}
 		t := c.newTurn(conversation)
 		t.message = &message
 		return t.report(ctx, t.run(ctx))
@@ -33,7 +39,7 @@ func (c *cli) askCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVarP(&id, "conversation", "c", "", "go on in the conversation with this `ID`")
 	flags.StringVarP(&model, "model", "m", "", "use this `MODEL` in the conversation")
-	flags.StringArrayVarP(&d.files, "attach", "a", nil, "attach an image or a text `FILE`; may be repeated")
+	flags.StringArrayVarP(&d.files, "attach", "a", nil, "attach a document, an image or any other `FILE`; may be repeated")
 	flags.DurationVar(&d.wait, "pipe-wait", 10*time.Second, "with TEXT, how long a pipe may take to start; 0 leaves it unread")
 	return cmd
 }

@@ -5,9 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net/http"
+	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -16,7 +15,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"hearth/chat"
-	"hearth/internal/client"
 	"hearth/internal/config"
 	"hearth/internal/door/api"
 )
@@ -28,7 +26,7 @@ type draft struct {
 	wait  time.Duration // for a pipe's first byte
 }
 
-// compose reads and uploads all that goes with a message, so that nothing is sent if any of it is bad.
+// compose returns a message of the draft's text and what is piped in.
 func (c *cli) compose(ctx context.Context, d draft) (api.NewMessage, error) {
 	m := api.NewMessage{Text: d.text, Key: chat.NewID()}
 	piped, err := c.readPipe(ctx, d)
@@ -41,14 +39,7 @@ func (c *cli) compose(ctx context.Context, d draft) (api.NewMessage, error) {
 	default:
 		m.Attachments = []chat.Attachment{{Name: "piped text", Text: piped}}
 	}
-	for _, path := range d.files {
-		attachment, err := c.attach(ctx, path)
-		if err != nil {
-			return m, err
-		}
-		m.Attachments = append(m.Attachments, attachment)
-	}
-	if strings.TrimSpace(m.Text) == "" && m.Attachments == nil {
+	if strings.TrimSpace(m.Text) == "" && m.Attachments == nil && d.files == nil {
 		return m, failf("There is nothing to ask. Write `hearth ask TEXT`, or pipe some text in.")
 	}
 	return m, nil
@@ -75,24 +66,16 @@ func (c *cli) readPipe(ctx context.Context, d draft) (string, error) {
 	return c.readText(ctx, "The piped input", io.MultiReader(bytes.NewReader(first), os.Stdin))
 }
 
-func (c *cli) attach(ctx context.Context, path string) (a chat.Attachment, err error) {
-	file, err := openFile(path)
-	if err != nil {
-		return a, err
-	}
-	defer file.Close()
-	head := make([]byte, 512)
-	n, _ := file.ReadAt(head, 0) // a short file ends early, and a pipe counts as text
-	if strings.HasPrefix(http.DetectContentType(head[:n]), "image/") && !utf8.Valid(head[:n]) {
-		err = c.upload(ctx, "/api/uploads", file, &a)
-		if refusal, ok := errors.AsType[*client.Error](err); ok {
-			err = failf("%s: %v", path, refusal)
+// attach uploads the draft's files, so that nothing is sent if any of them is bad.
+func (c *cli) attach(ctx context.Context, d draft, conversation string, m *api.NewMessage) error {
+	for _, path := range d.files {
+		a, err := c.uploadFile(ctx, path, url.Values{"conversation": {conversation}, "strict": {"true"}})
+		if err != nil {
+			return err
 		}
-	} else if a.Text, err = c.readText(ctx, path, file); err == nil && a.Text == "" {
-		err = failf("%s is empty. Check the path.", path)
+		m.Attachments = append(m.Attachments, a)
 	}
-	a.Name = filepath.Base(path)
-	return a, err
+	return nil
 }
 
 // readText reads text that fits in a message.
@@ -111,11 +94,11 @@ func (c *cli) readText(ctx context.Context, name string, r io.Reader) (string, e
 	case err != nil:
 		return "", err
 	case bytes.IndexByte(text, 0) >= 0:
-		return "", failf("%s is not text. Send text in UTF-8, or an image with --attach FILE.", name)
+		return "", failf("%s is not text. Send text in UTF-8, or a file with --attach FILE.", name)
 	case len(text) > int(limit):
 		return "", failf("%s is too large: the limit is %s. Send it in parts, or raise limits.message.", name, limit)
 	case !utf8.Valid(text):
-		return "", failf("%s is not text in UTF-8. Save it with that encoding, or attach an image with --attach FILE.", name)
+		return "", failf("%s is not text in UTF-8. Save it with that encoding, or send the file with --attach FILE.", name)
 	}
 	return string(text), nil
 }

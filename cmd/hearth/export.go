@@ -16,16 +16,20 @@ import (
 
 func (c *cli) exportCommand() *cobra.Command {
 	return c.command("export FILE", "Write all your data to a new ZIP file, as Markdown and JSON", 1, 1, func(ctx context.Context, args []string) error {
-		path := args[0]
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			return failf("Cannot make %s: %v. Name a new file, in a folder that you can write to.", path, cause.Err)
-		}
-		if err := errors.Join(c.download(ctx, "/api/export", file), file.Close()); err != nil {
-			return errors.Join(err, os.Remove(path))
-		}
-		return c.result(map[string]string{"file": path}, "Wrote %s", path)
+		return c.saveAs(ctx, "/api/export", args[0])
 	})
+}
+
+// saveAs writes a route's reply to a new file.
+func (c *cli) saveAs(ctx context.Context, route, path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return failf("Cannot make %s: %v. Name a new file, in a folder that you can write to.", path, cause.Err)
+	}
+	if err := errors.Join(c.download(ctx, route, file), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return c.result(map[string]string{"file": path}, "Wrote %s", path)
 }
 
 // download copies a reply to w. It is not tried again once some of it is written.
@@ -37,7 +41,7 @@ func (c *cli) download(ctx context.Context, path string, w io.Writer) error {
 		}
 		defer body.Close()
 		if _, err := io.Copy(w, body); err != nil {
-			return fmt.Errorf("the export broke off (%w); see that the disk has room, and run it again", err)
+			return fmt.Errorf("the download broke off (%w); see that the disk has room, and run it again", err)
 		}
 		return nil
 	})

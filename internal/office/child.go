@@ -105,6 +105,11 @@ func parseInChild(ctx context.Context, f format, data []byte) (string, error) {
 	child.Env = []string{childMarker + "=" + string(f)} // and no secret
 	child.Stdin, child.Stdout = bytes.NewReader(data), &out
 	err = child.Run()
+	if err != nil && f == pdfFormat && child.ProcessState.ExitCode() != exitLimit {
+		if text := askPoppler(limited, data); text != "" {
+			return text, nil
+		}
+	}
 	switch status := child.ProcessState.ExitCode(); {
 	case err == nil:
 		return out.String(), nil

@@ -122,7 +122,7 @@ func decode(data []byte) (string, error) {
 func invalid(text string) error { return &chat.Problem{Kind: chat.ErrInvalid, Text: text} }
 
 func unknownKind() error {
-	return invalid("The file is not a kind that can be read as text: those are PDF, DOCX, XLSX, PPTX, CSV, HTML and plain text.")
+	return invalid("The file holds binary data, such as NUL bytes, and is not a kind that can be read: those are PDF, DOCX, XLSX, PPTX, CSV, HTML and plain text.")
 }
 
 func damaged() error {

@@ -86,7 +86,7 @@ func (w workbook) value(c *node) string {
 	case kind == "inlineStr":
 		return w.richText(c.find("is"))
 	case v == "" && formula != "" && kind != "str": // saved by a program that does not calculate
-		return "=" + formula
+		return "=" + strings.ReplaceAll(formula, "_xlfn.", "")
 	case v == "":
 		return ""
 	}

@@ -137,6 +137,11 @@ type memoryFile struct{ *bytes.Reader }
 func (memoryFile) Close() error { return nil }
 
 func (l *Library) erase(ctx context.Context, tx *store.Tx, refs []chat.Ref) error {
+	for _, id := range store.IDs("blob", refs) { // a file that is nothing but that blob
+		if err := tx.Exec(ctx, "DELETE FROM files WHERE id = $1", id); err != nil {
+			return err
+		}
+	}
 	for _, ref := range store.IDs("file", refs) {
 		conversation, id, _ := strings.Cut(ref, "/")
 		if known, err := tx.Changed(ctx, "DELETE FROM files WHERE id = $1 AND conversation = $2", id, conversation); err != nil {

@@ -67,9 +67,8 @@ func accent(text string) string {
 
 func (l *layout) endLine() {
 	leftward := slices.ContainsFunc(l.line, func(g glyph) bool { return isLeftward(g.text) })
-	if leftward {
-		slices.SortStableFunc(l.line, func(a, b glyph) int { return cmp.Compare(a.left, b.left) })
-	}
+	l.arrange(leftward)
+	space := spacing(l.line)
 	pieces := make([]string, 0, len(l.line)*5/4)
 	for i, g := range l.line {
 		if i > 0 {
@@ -77,7 +76,7 @@ func (l *layout) endLine() {
 			switch gap := (g.left - last.right) / max(g.em, last.em); {
 			case gap > cellGap:
 				pieces = append(pieces, "\t")
-			case (gap > wordGap || gap < -cellGap) && g.text != " " && last.text != " ":
+			case (gap > space || gap < -cellGap) && g.text != " " && last.text != " ":
 				pieces = append(pieces, " ")
 			}
 		}
@@ -90,11 +89,45 @@ func (l *layout) endLine() {
 	l.addLine(strings.Join(pieces, ""))
 }
 
+// arrange puts the line's glyphs in order from the left, as some writers draw
+// each font's in turn. Texts that lie on top of each other are left apart, unless forced.
+func (l *layout) arrange(force bool) {
+	byLeft := func(a, b glyph) int { return cmp.Compare(a.left, b.left) }
+	if slices.IsSortedFunc(l.line, byLeft) {
+		return
+	}
+	sorted := slices.SortedStableFunc(slices.Values(l.line), byLeft)
+	for i := 1; i < len(sorted) && !force; i++ {
+		if sorted[i].left < sorted[i-1].right-0.25*sorted[i].em {
+			return
+		}
+	}
+	l.line = sorted
+}
+
+// spacing returns the gap that parts the words of a line. It is wider where the letters are spaced out.
+func spacing(line []glyph) float64 {
+	const widestTracking = 0.5
+	tracked, spaces := 0, 0
+	for i := 1; i < len(line); i++ {
+		if gap := (line[i].left - line[i-1].right) / line[i].em; gap > wordGap && gap < widestTracking {
+			tracked++
+		}
+		if line[i].text == " " {
+			spaces++
+		}
+	}
+	if spaces > 0 && tracked > len(line)*2/3 {
+		return widestTracking
+	}
+	return wordGap
+}
+
 func (l *layout) addLine(text string) {
 	if text = strings.TrimSpace(text); text == "" {
 		return
 	}
-	// A word that was broken at the end of a line is joined. Its hyphen stays unless it is a soft one, as it may belong to the word.
+	// Only a soft hyphen joins two lines: any other may belong to the word.
 	if before, ok := bytes.CutSuffix(l.done, []byte("\u00AD\n")); ok {
 		l.done = before
 	}

@@ -93,8 +93,9 @@ func (b *bookWriter) sheet(p *pack, s Sheet) (string, error) {
 				style.format = s.Formats[x]
 			}
 			if y == 0 && len(s.Rows) > 1 && x < len(s.Rows[1]) {
-				_, isText := s.Rows[1][x].(string)
-				style.right = !isText
+				text, isText := s.Rows[1][x].(string)
+				_, _, isDate := date(text)
+				style.right = !isText || isDate
 			}
 			content, width, err := b.cell(value, &style)
 			if err != nil {
@@ -215,7 +216,8 @@ func (b *bookWriter) styleSheet(p *pack) string {
 			fmt.Fprintf(&formats, `<numFmt numFmtId="%d" formatCode="%s"/>`, id, escape(s.format))
 		}
 		fmt.Fprintf(&cells, `<xf numFmtId="%d" %s borderId="0" xfId="0" applyNumberFormat="1" applyFont="1" applyFill="1" applyAlignment="1"><alignment vertical="top"%s%s/></xf>`,
-			id, cmp.Or(when(s.header, `fontId="1" fillId="2"`), `fontId="0" fillId="0"`), when(s.right, ` horizontal="right" indent="2"`), when(s.wrapped, ` wrapText="1"`))
+			id, cmp.Or(when(s.header, `fontId="1" fillId="2"`), `fontId="0" fillId="0"`),
+			cmp.Or(when(s.right, ` horizontal="right" indent="2"`), when(s.format == "@", ` horizontal="left" indent="1"`)), when(s.wrapped, ` wrapText="1"`))
 	}
 	return p.fill("book-styles.xml", "formats", when(formats.Len() > 0, "<numFmts>"+formats.String()+"</numFmts>"), "cells", cells.String())
 }
