@@ -60,6 +60,7 @@ func TestAskAttaches(t *testing.T) {
 	r.must(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 40, 40))))
 	r.ok("ask", "look", "--attach", r.write("a,b.png", picture.String()), "--attach", r.write("cars.txt", "BMW is a make of car"))
 	r.has(r.asked(1), "data:image/", "cars.txt", "BMW is a make of car")
+	r.has(r.ok("files", "list", "bmw"), "cars.txt")
 	r.has(r.fails("ask", "look", "--attach", r.write("cut.png", picture.String()[:30])), "cut.png")
 	r.has(r.fails("ask", "look", "--attach", r.home+"/missing"), "Cannot read")
 	r.has(r.fails("ask", "look", "--attach", r.home), "is a folder")

@@ -40,20 +40,20 @@ func readDOCX(out *strings.Builder, a *archive, part string, root *node) {
 		}
 	}
 	slices.Sort(margins)
-	body += "\n\n" + strings.Join(slices.Compact(margins), "")
+	pieces := append([]string{body, "\n\n"}, slices.Compact(margins)...)
 	for _, kind := range []string{"footnote", "endnote", "comment"} {
 		notes := rels.ofType(kind + "s")
 		w.rels = a.relations(notes)
 		for note := range a.elements(notes, kind) {
 			if text := oneLine(w.blocks(note)); text != "" {
-				body += noteMark(kind, note) + ": " + strings.TrimPrefix(note.attr("author")+": ", ": ") + text + "\n"
+				pieces = append(pieces, noteMark(kind, note), ": ", strings.TrimPrefix(note.attr("author")+": ", ": "), text, "\n")
 			}
 		}
 	}
 	if w.changed {
 		out.WriteString("[The document has tracked changes. It is shown as if they were all accepted.]\n\n")
 	}
-	out.WriteString(body)
+	out.WriteString(strings.Join(pieces, ""))
 }
 
 func noteMark(kind string, n *node) string {

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -29,13 +31,13 @@ func pack(t *testing.T, parts ...string) string {
 			t.Fatal(err)
 		}
 	}
-	rels := `<Relationship Id="web" Type="x/hyperlink" Target="https://example.com/" TargetMode="External"/>`
+	rels := []byte(`<Relationship Id="web" Type="x/hyperlink" Target="https://example.com/" TargetMode="External"/>`)
 	for i := 0; i < len(parts); i += 2 {
 		add("in/"+parts[i], parts[i+1])
-		rels += fmt.Sprintf(`<Relationship Id="%s" Type="x/%[1]s" Target="%[1]s"/>`, parts[i])
+		rels = fmt.Appendf(rels, `<Relationship Id="%s" Type="x/%[1]s" Target="%[1]s"/>`, parts[i])
 	}
 	add("_rels/.rels", `<r><Relationship Id="1" Type="x/officeDocument" Target="/in/`+parts[0]+`"/></r>`)
-	add("in/_rels/"+parts[0]+".rels", "<r>"+rels+"</r>")
+	add("in/_rels/"+parts[0]+".rels", "<r>"+string(rels)+"</r>")
 	if err := z.Close(); err != nil {
 		t.Fatal(err)
 	}
@@ -126,6 +128,20 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		if problem, ok := errors.AsType[*chat.Problem](err); !ok || !strings.Contains(problem.Text, cause) {
 			t.Errorf("want a problem with %q, got %q, %v", cause, got, err)
 		}
+	}
+}
+
+func TestPopplerReadsAPDFWithABrokenIndex(t *testing.T) {
+	if _, err := exec.LookPath("pdftotext"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("poppler is not installed")
+	}
+	data := []byte(strings.Replace(onePage(stream("", "BT /F 10 Tf 50 700 Td (Hello)Tj ET"), ""), "startxref\n", "startxref\n9", 1))
+	if got, err := office.Text(t.Context(), "", data); got != "[Page 1]\nHello\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	t.Setenv("PATH", "")
+	if _, err := office.Text(t.Context(), "", data); !errors.Is(err, chat.ErrInvalid) {
+		t.Errorf("without poppler, got %v", err)
 	}
 }
 

@@ -112,10 +112,11 @@ func (w workbook) value(c *node) string {
 
 // richText leaves out the phonetic guides of East Asian text.
 func (w workbook) richText(item *node) string {
-	text := item.find("t").content()
+	pieces := []string{item.find("t").content()}
 	for _, run := range item.all("r") {
-		text += run.find("t").content()
+		pieces = append(pieces, run.find("t").content())
 	}
+	text := strings.Join(pieces, "")
 	if !strings.Contains(text, "_x") {
 		return text
 	}

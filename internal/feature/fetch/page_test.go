@@ -3,7 +3,22 @@ package fetch
 import (
 	"strings"
 	"testing"
+
+	"hearth/internal/office/write"
 )
+
+func TestDocumentsAreRead(t *testing.T) {
+	for contentType, render := range map[string]func(write.Document) ([]byte, error){"application/pdf": write.PDF, "application/octet-stream": write.DOCX} {
+		data, err := render(write.Document{Markdown: "Knead the dough."})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := newRig(t, 1e6, serve(contentType, string(data)))
+		if got, err := r.fetch(r.site); !strings.Contains(got.Text, "Knead the dough.") {
+			t.Errorf("%s: got %q, %v", contentType, got.Text, err)
+		}
+	}
+}
 
 func TestPagesBecomeMarkdown(t *testing.T) {
 	prose := strings.Repeat("<p>Knead the dough well, cover it, and leave it to rise in a warm place for an hour or so.</p>", 12)

@@ -54,6 +54,13 @@ func get(t *testing.T, a *apptest.App, path string) (http.Header, []byte) {
 	return resp.Header, body
 }
 
+func notFound(t *testing.T, a *apptest.App, method, path string, body any) {
+	t.Helper()
+	if refusal := a.Refusal(method, path, body); refusal.Status != http.StatusNotFound {
+		t.Errorf("%s %s: %v", method, path, refusal)
+	}
+}
+
 func photo(a *apptest.App) []byte {
 	var out bytes.Buffer
 	a.Must(png.Encode(&out, image.NewGray(image.Rect(0, 0, 800, 200))))
@@ -109,7 +116,7 @@ func TestNoFileRunsInTheBrowser(t *testing.T) {
 		!strings.HasPrefix(h.Get("Content-Disposition"), "attachment") || !strings.Contains(h.Get("Content-Security-Policy"), "sandbox") {
 		t.Errorf("got %v, %s", h, body)
 	}
-	a.Refusal("GET", "/files/"+file.File+"/image", nil)
+	notFound(t, a, "GET", "/files/"+file.File+"/image", nil)
 	_, small := get(t, a, "/files/"+upload(a, c, "photo.txt", string(photo(a))).File+"/image?thumbnail=true")
 	if size, err := png.DecodeConfig(bytes.NewReader(small)); size.Width != 400 {
 		t.Errorf("the thumbnail is %+v: %v", size, err)
@@ -143,9 +150,9 @@ func TestFilesArePrivate(t *testing.T) {
 	a.Must(err)
 	file, err := a.Files.Save(t.Context(), tool.Caller{Conversation: hers, Person: ann}, "diary.txt", []byte("secret"), chat.Own)
 	a.Must(err)
-	a.Refusal("GET", "/files/"+file.File+"/content", nil)
-	a.Refusal("DELETE", "/files/"+file.File, nil)
-	a.Refusal("POST", uploadPath(hers.ID, "a.txt"), strings.NewReader("a"))
+	notFound(t, a, "GET", "/files/"+file.File+"/content", nil)
+	notFound(t, a, "DELETE", "/files/"+file.File, nil)
+	notFound(t, a, "POST", uploadPath(hers.ID, "a.txt"), strings.NewReader("a"))
 	if got := names(a, ""); got != "" {
 		t.Errorf("the owner sees %q", got)
 	}
@@ -197,5 +204,5 @@ func TestImagesInTheLogAreListed(t *testing.T) {
 		t.Errorf("got %q, of %d bytes", listed, len(body))
 	}
 	a.Do("DELETE", "/files/"+blob, nil, nil)
-	a.Refusal("GET", "/uploads/"+blob, nil)
+	notFound(t, a, "GET", "/uploads/"+blob, nil)
 }

@@ -180,7 +180,8 @@ func (w *slideWriter) bullets(s Slide, at box) error {
 	if size == 0 {
 		return overfull()
 	}
-	text := when(s.Subtitle != "", w.paragraph(`<a:pPr marL="0" indent="0"><a:buNone/></a:pPr>`, []span{{text: s.Subtitle, bold: true}}, size))
+	var text strings.Builder
+	text.WriteString(when(s.Subtitle != "", w.paragraph(`<a:pPr marL="0" indent="0"><a:buNone/></a:pPr>`, []span{{text: s.Subtitle, bold: true}}, size)))
 	for _, item := range s.Bullets {
 		bare := strings.TrimLeft(item, " ")
 		level := min((len(item)-len(bare))/2, 2)
@@ -192,9 +193,9 @@ func (w *slideWriter) bullets(s Slide, at box) error {
 		if blocks := parse(bare, nil).blocks; len(blocks) == 1 && blocks[0].kind == paragraphBlock && blocks[0].depth == 0 && !blocks[0].quoted {
 			spans = blocks[0].spans
 		}
-		text += w.paragraph(fmt.Sprintf(`<a:pPr lvl="%d"/>`, level), spans, max(size-float64(4*min(level, 1)), smallestType))
+		text.WriteString(w.paragraph(fmt.Sprintf(`<a:pPr lvl="%d"/>`, level), spans, max(size-float64(4*min(level, 1)), smallestType)))
 	}
-	w.holder(`idx="1"`, `<a:xfrm>`+at.xml()+`</a:xfrm>`, text)
+	w.holder(`idx="1"`, `<a:xfrm>`+at.xml()+`</a:xfrm>`, text.String())
 	return nil
 }
 
