@@ -77,9 +77,12 @@ func (s Suite) disk(t *testing.T) {
 	spec := Script(t, "for i in $(seq 40); do head -c 1000000 /dev/urandom > f$i; sleep 0.02; done")
 	spec.Limits.Disk = 8 << 20
 	s.exceeds(t, spec, sandbox.Disk)
-	spec.Args[2] = "rm -f f*"
-	if out, exit := Output(t, s.Sandbox, spec); exit.Code != 0 {
-		t.Errorf("a full folder cannot be cleared: %+v, %s", exit, out)
+	// Meanwhile another program writes to the same disk.
+	spec.Args[2] = "echo; sleep 0.5; rm -f f*"
+	p, _ := s.start(t.Context(), t, spec)
+	Must(t, os.WriteFile(filepath.Join(t.TempDir(), "other"), make([]byte, 2<<20), 0o600))
+	if exit, err := p.Wait(); exit.Code != 0 || err != nil {
+		t.Errorf("a full folder cannot be cleared: %+v, %v", exit, err)
 	}
 }
 

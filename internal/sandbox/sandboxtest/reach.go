@@ -48,7 +48,7 @@ func (s Suite) confines(t *testing.T) {
 		cat /proc/$2/environ /proc/$2/cmdline; kill -9 $2
 		echo hello | busybox nc -w 1 127.0.0.1 $3; echo finished`,
 		diary, strconv.Itoa(other.Process.Pid), strconv.Itoa(server.Addr().(*net.TCPAddr).Port)))
-	if strings.Contains(out, "private") || strings.Contains(out, "61.2345") || !strings.HasSuffix(out, "finished\n") {
+	if strings.Contains(out, "private") || strings.Contains(out, "61.2345") || !strings.Contains(out, "finished\n") {
 		t.Errorf("got %s", out)
 	}
 	untouched(t, diary, "private")

@@ -32,16 +32,18 @@ type Disk struct {
 	dirs     []string
 	floor    int64
 	unlinked func() int64
+	began    time.Time
 	first    int64 // the free space at the start
 
 	mu        sync.Mutex
 	free      int64
+	used      int64 // at the last count
 	allowance int64 // what may yet be lost before the next count
 }
 
 // Disk must be called before the command starts. Of dirs, the first is the work folder.
 func (g *Guard) Disk(floor int64, dirs ...string) *Disk {
-	d := &Disk{guard: g, dirs: dirs, floor: floor, allowance: noise}
+	d := &Disk{guard: g, dirs: dirs, floor: floor, allowance: noise, began: time.Now()}
 	d.first, d.free = space(dirs[0])
 	return d
 }
@@ -101,43 +103,56 @@ func (d *Disk) checkLimit(anyway bool) {
 	if limit <= 0 || d.allowance > 0 && !anyway {
 		return
 	}
-	var used int64
+	now := tally{since: d.began}
 	if d.unlinked != nil {
-		used = d.unlinked()
+		now.used = d.unlinked()
+		now.fresh = now.used > 0
 	}
 	for _, dir := range d.dirs {
 		if root, err := os.OpenRoot(dir); err == nil {
-			used += size(root, limit-used, deepest)
+			now.add(root, deepest)
 		}
 	}
-	if d.allowance = max((limit-used)/2, noise); used >= limit {
+	// The room may have gone to another program, so being full is not enough.
+	if now.tooDeep || now.used >= limit && (now.fresh || d.used > 0 && now.used > d.used) {
 		d.guard.Exceed(sandbox.Disk)
 	}
+	d.used, d.allowance = now.used, max((limit-now.used)/2, noise)
 }
 
-// size adds up a folder, stopping at most, and closes it.
-func size(dir *os.Root, most int64, depth int) (total int64) {
+// tally is one count of a command's files.
+type tally struct {
+	since time.Time
+	used  int64
+	// fresh means that a file was written after since.
+	fresh, tooDeep bool
+}
+
+// add counts a folder, and closes it.
+func (t *tally) add(dir *os.Root, depth int) {
 	defer dir.Close()
 	if depth == 0 {
-		return max(most, 0)
+		t.tooDeep = true
+		return
 	}
 	entries, _ := fs.ReadDir(dir.FS(), ".") // what vanishes meanwhile takes no room
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err != nil || total >= most {
+		if err != nil {
 			continue
 		}
-		total += max(allocated(info), block)
-		if entry.IsDir() {
-			if mode := info.Mode().Perm(); mode&0o500 != 0o500 {
-				_ = dir.Chmod(entry.Name(), mode|0o500) // or it would hide its files
-			}
-			if inner, err := dir.OpenRoot(entry.Name()); err == nil {
-				total += size(inner, most-total, depth-1)
-			}
+		t.used += max(allocated(info), block)
+		if !entry.IsDir() {
+			t.fresh = t.fresh || info.ModTime().After(t.since)
+			continue
+		}
+		if mode := info.Mode().Perm(); mode&0o500 != 0o500 {
+			_ = dir.Chmod(entry.Name(), mode|0o500) // or it would hide its files
+		}
+		if inner, err := dir.OpenRoot(entry.Name()); err == nil {
+			t.add(inner, depth-1)
 		}
 	}
-	return total
 }
 
 // unknownSpace stands in where the system does not tell.

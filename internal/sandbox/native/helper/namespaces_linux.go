@@ -11,9 +11,13 @@ import (
 
 // furnish fills the helper's new namespaces, and returns the descriptors that go with Ready.
 func furnish(plan *Plan) ([]int, error) {
-	if err := errors.Join(enterRoot(plan), loopback(), unix.Sethostname([]byte("sandbox"))); err != nil {
+	if err := enterRoot(plan); err != nil {
 		return nil, err
 	}
+	if err := loopback(); err != nil {
+		return nil, err
+	}
+	_ = unix.Sethostname([]byte("sandbox")) // some containers refuse, and the machine's name is no secret
 	proc, err := unix.Open("/proc", unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil || !plan.Proxy {
 		return []int{proc}, err
