@@ -4,8 +4,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"hearth/internal/app"
 	"hearth/internal/sandbox"
@@ -56,16 +58,23 @@ func BenchmarkCommand(b *testing.B) {
 	a := open(b, nil)
 	defer a.Close()
 	spec := sandboxtest.Script(b, "true")
-	b.Run("bare", func(b *testing.B) {
-		for b.Loop() {
-			sandboxtest.Must(b, exec.Command(spec.Args[0], spec.Args[1:]...).Run())
-		}
-	})
-	b.Run("sandboxed", func(b *testing.B) {
-		for b.Loop() {
-			if out, exit := sandboxtest.Output(b, a.Sandbox, spec); exit.Code != 0 {
-				b.Fatal(out)
+	measure := func(name string, run func(*testing.B)) {
+		b.Run(name, func(b *testing.B) {
+			var times []time.Duration
+			for b.Loop() {
+				began := time.Now()
+				run(b)
+				times = append(times, time.Since(began))
 			}
+			slices.Sort(times) // on a busy machine the mean tells more about the other work
+			b.ReportMetric(times[0].Seconds()*1000, "fastest-ms")
+			b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
+		})
+	}
+	measure("bare", func(b *testing.B) { sandboxtest.Must(b, exec.Command(spec.Args[0], spec.Args[1:]...).Run()) })
+	measure("sandboxed", func(b *testing.B) {
+		if out, exit := sandboxtest.Output(b, a.Sandbox, spec); exit.Code != 0 {
+			b.Fatal(out)
 		}
 	})
 }
