@@ -181,7 +181,8 @@ func TestChromiumKeepsPagesFromTheLoginAndTheNetwork(t *testing.T) {
 		})
 	}
 
-	write("public.html", probe[strings.Index(probe, "<body>"):])
+	_, body, _ := strings.Cut(probe, "<body>") // a page with a remote style sheet is not published
+	write("public.html", "<body>"+body)
 	r.approve("/p/probe", "publish_page", object{"path": "public.html", "slug": "probe"}, nil)
 	open("/p/probe")
 	r.Eventually("the published page has tried", func() bool { return b.eval("document.title") != "" })
