@@ -8,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,7 +15,6 @@ import (
 	"hearth/internal/config"
 	"hearth/internal/feature/browser/chromium"
 	"hearth/internal/host"
-	"hearth/internal/netguard"
 	"hearth/internal/store"
 )
 
@@ -34,7 +32,6 @@ type settings struct {
 type service struct {
 	host     *host.Host
 	settings *config.Section[settings]
-	guard    *netguard.Guard
 	pool     *pool
 
 	mu       sync.Mutex
@@ -48,10 +45,6 @@ func Install(_ context.Context, h *host.Host) error {
 	s := &service{host: h, settings: config.Declare(h.Settings, "browser", settings{
 		Enabled: true, Windows: 4, Idle: 30 * time.Minute, Timeout: 30 * time.Second, DownloadLimit: 50e6,
 	})}
-	s.guard = netguard.New(func() []string {
-		allow, _ := h.Settings.Get("fetch.allow") // without the setting, nothing is allowed
-		return strings.Split(allow.Value, ",")
-	})
 	s.pool = newPool(s)
 	h.OnClose(s.pool.close)
 	h.DB.OnForget(func(_ context.Context, tx *store.Tx, refs []chat.Ref) error {

@@ -114,7 +114,7 @@ func TestFormsDialogsTabsAndDownloads(t *testing.T) {
 	}
 
 	card := u.ask("browser_type", args{"ref": u.ref("Card"), "text": "42"})
-	if !strings.Contains(card.About, s.other()) || card.Grants[0] != (chat.Grant{Kind: "browser", Value: "localhost"}) {
+	if !strings.Contains(card.About, s.other()) || card.Grants[0] != (chat.Grant{Kind: "browser", Value: s.other()[7:]}) {
 		t.Errorf("typing in another site's frame asks %+v", card)
 	}
 	u.answer(card, args{"decision": "allow", "always": true})
@@ -150,7 +150,7 @@ func TestNothingTheModelWroteLeavesWithoutAYes(t *testing.T) {
 	u.open(editor)
 	for _, address := range []string{s.URL + "/?secret", editor + "#secret"} {
 		a := u.ask("browser_navigate", args{"url": address})
-		if u.answer(a, deny); len(a.Grants) != 1 || a.Grants[0] != (chat.Grant{Kind: "fetch", Value: "127.0.0.1"}) {
+		if u.answer(a, deny); len(a.Grants) != 1 || a.Grants[0] != (chat.Grant{Kind: "fetch", Value: s.URL[7:]}) {
 			t.Errorf("opening %s asks %+v", address, a)
 		}
 	}

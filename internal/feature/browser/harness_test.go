@@ -125,7 +125,7 @@ func (u *user) do(name string, a args) chat.CallResult {
 func (u *user) ask(name string, a args) chat.Approval {
 	u.t.Helper()
 	u.Model.Will(modeltest.Call(name, a), modeltest.Say("Done."))
-	u.Turn(u.id, "Go on.", chat.Status("waiting"))
+	u.Turn(u.id, "Go on.", "waiting")
 	approvals := apptest.Bodies[chat.Approval](u.App, u.id)
 	return approvals[len(approvals)-1]
 }

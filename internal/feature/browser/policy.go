@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hearth/chat"
+	"hearth/internal/egress"
 	"hearth/internal/feature/browser/chromium"
 	"hearth/tool"
 )
@@ -29,7 +30,13 @@ func visit(c tool.Caller, address string) move {
 	if _, fragment, _ := strings.Cut(address, "#"); fragment == "" && c.Given != nil && c.Given(address) {
 		return move{effect: chat.Read}
 	}
-	return move{effect: chat.Outward, grants: []chat.Grant{{Kind: "fetch", Value: hostOf(withScheme(address))}}}
+	return move{effect: chat.Outward, grants: []chat.Grant{grant("fetch", withScheme(address))}}
+}
+
+// grant names an address's host as web_fetch does, so that one grant serves both.
+func grant(kind, address string) chat.Grant {
+	host, _ := egress.Host(siteOf(address)) // it refuses some names that a browser opens
+	return chat.Grant{Kind: kind, Value: cmp.Or(host, siteOf(address))}
 }
 
 // plainLink reports whether e only leads somewhere. A link to its own page's "#" is a button in disguise.
@@ -74,7 +81,7 @@ func (s *session) writing(c tool.Caller, verb string, e chromium.Element) move {
 	m := move{
 		effect: chat.Outward, inPage: true,
 		about:  fmt.Sprintf("%s %s on %s.", verb, s.name(e), siteOf(e.Document())),
-		grants: []chat.Grant{{Kind: "browser", Value: hostOf(e.Document())}},
+		grants: []chat.Grant{grant("browser", e.Document())},
 	}
 	if s.carries(c, e) {
 		m.about += " It leads to " + e.Link

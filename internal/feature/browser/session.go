@@ -70,8 +70,8 @@ func newSession(ctx context.Context, service *service, b *chromium.Browser, conv
 }
 
 func (s *session) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := s.service.guard.DialContext(ctx, network, address)
-	if err == nil && s.service.guard.Private(conn) {
+	conn, err := s.service.host.Net.DialContext(ctx, network, address)
+	if err == nil && s.service.host.Net.Private(conn) {
 		s.private.Store(address, true)
 	}
 	return conn, err

@@ -95,7 +95,7 @@ func Launch(ctx context.Context, path string) (*Browser, error) {
 		}
 	}
 	if err != nil {
-		return nil, chat.Problemf(chat.ErrUnavailable, "The browser did not start (%v). `hearth doctor` says more.", err)
+		return nil, chat.Problemf(chat.ErrUnavailable, "The browser did not start (%v). The owner can check that the program runs, or name another in the setting browser.path.", err)
 	}
 	return b, nil
 }
