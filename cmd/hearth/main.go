@@ -40,6 +40,8 @@ func (c *cli) root() *cobra.Command {
 		c.databasesCommand(),
 		c.pagesCommand(),
 		c.filesCommand(),
+		c.foldersCommand(),
+		c.secretsCommand(),
 		c.importCommand(),
 		c.exportCommand(),
 		c.configCommand(),

@@ -14,8 +14,10 @@ import (
 
 	"hearth/chat"
 	"hearth/internal/config"
+	"hearth/internal/feature/edit"
 	"hearth/internal/feature/files"
 	"hearth/internal/feature/login"
+	"hearth/internal/feature/shell"
 	"hearth/internal/host"
 	"hearth/internal/memory"
 	"hearth/internal/sandbox"
@@ -43,6 +45,8 @@ type App struct {
 	Memory  *memory.Memory
 	Files   *files.Library
 	Sandbox sandbox.Sandbox
+	Edit    *edit.Files
+	Shell   *shell.Shell
 }
 
 // Home returns the data folder: HEARTH_HOME, or "hearth" in the user's own.

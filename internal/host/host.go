@@ -36,7 +36,9 @@ import (
 	"hearth/internal/agent"
 	"hearth/internal/config"
 	"hearth/internal/download"
+	"hearth/internal/egress"
 	"hearth/internal/gate"
+	"hearth/internal/netguard"
 	"hearth/internal/rest"
 	"hearth/internal/router"
 	"hearth/internal/store"
@@ -61,6 +63,9 @@ type Host struct {
 	Work     *workspace.Folders
 	// Hub is where models are downloaded from and kept.
 	Hub *download.Hub
+	// Net is what tools dial through, and Egress gives a sandbox its network and keeps the named secrets.
+	Net    *netguard.Guard
+	Egress *egress.Service
 
 	general  *config.Section[general]
 	limits   *config.Section[limits]
@@ -89,6 +94,9 @@ func Open(ctx context.Context, home string, settings *config.Settings, log *slog
 	}
 	h.API = rest.New(settings, log)
 	h.Hub = download.NewHub(settings)
+	h.Net = netguard.Declare(settings)
+	h.Egress = egress.New(settings, h.Net)
+	h.Egress.Routes(h.API)
 	h.Gate = gate.New(h.DB, settings, log)
 	h.Work = workspace.New(h.DB, filepath.Join(home, "work"))
 	h.Agent = agent.New(agent.Config{DB: h.DB, Gate: h.Gate, Models: h.Models, Log: log, Home: home, Zone: h.Zone, Profile: h.profile})

@@ -40,10 +40,10 @@ func parseAddress(text string) (*url.URL, error) {
 	return u, nil
 }
 
-func (f *fetcher) download(ctx context.Context, address *url.URL) (download, error) {
+func (f *fetcher) download(ctx context.Context, client *http.Client, address *url.URL) (download, error) {
 	ctx, cancel := context.WithTimeout(ctx, downloadTime)
 	defer cancel()
-	resp, err := f.get(ctx, address)
+	resp, err := get(ctx, client, address)
 	if err != nil {
 		return download{}, err
 	}
@@ -73,7 +73,7 @@ func (f *fetcher) download(ctx context.Context, address *url.URL) (download, err
 	return d, nil
 }
 
-func (f *fetcher) get(ctx context.Context, address *url.URL) (*http.Response, error) {
+func get(ctx context.Context, client *http.Client, address *url.URL) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return nil, networkProblem(err)
@@ -81,8 +81,7 @@ func (f *fetcher) get(ctx context.Context, address *url.URL) (*http.Response, er
 	req.Header.Set("User-Agent", "Mozilla/5.0 (compatible; Hearth)")
 	req.Header.Set("Accept", "text/markdown, text/html;q=0.9, image/jpeg;q=0.8, image/png;q=0.8, */*;q=0.5")
 
-	client, redirected := f.guard.Client(), false
-	check := client.CheckRedirect
+	check, redirected := client.CheckRedirect, false
 	client.CheckRedirect = func(req *http.Request, via []*http.Request) error {
 		redirected = true
 		return check(req, via)

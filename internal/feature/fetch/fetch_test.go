@@ -17,6 +17,7 @@ import (
 
 	"hearth/chat"
 	"hearth/internal/config"
+	"hearth/internal/netguard"
 	"hearth/internal/store"
 	"hearth/internal/store/storetest"
 	"hearth/tool"
@@ -43,7 +44,7 @@ func newRigAt(t testing.TB, limit config.Size, site *httptest.Server) *rig {
 		t.Fatal(err)
 	}
 	db := storetest.SQLite(t)
-	return &rig{t, site.URL, newTool(config.Declare(s, "fetch", settings{Enabled: true, Limit: limit}), db), db}
+	return &rig{t, site.URL, newTool(config.Declare(s, "fetch", settings{Enabled: true, Limit: limit}), netguard.Declare(s), nil, db), db}
 }
 
 func (r *rig) fetch(address string) (tool.Result, error) {
@@ -67,7 +68,7 @@ func TestSwitchedOffItReadsNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.tool = newTool(config.Declare(s, "fetch", settings{Limit: 1e6}), r.db)
+	r.tool = newTool(config.Declare(s, "fetch", settings{Limit: 1e6}), netguard.Declare(s), nil, r.db)
 	if _, err := r.fetch(r.site); !errors.Is(err, chat.ErrForbidden) || !strings.Contains(err.Error(), "fetch.enabled") {
 		t.Errorf("fetch gave %v, want a refusal that names the setting", err)
 	}
@@ -129,7 +130,7 @@ func TestBadAddressesAndPairsAreRefused(t *testing.T) {
 			t.Errorf("parseAddress(%q) = %v", address, err)
 		}
 	}
-	if (&settings{Allow: []string{"nas.local"}}).Validate() == nil {
+	if netguard.CheckPair("nas.local") == nil {
 		t.Error("a host with no port was allowed")
 	}
 }
@@ -137,7 +138,7 @@ func TestBadAddressesAndPairsAreRefused(t *testing.T) {
 func TestOnlyAGivenAddressIsARead(t *testing.T) {
 	c := tool.Caller{Given: func(address string) bool { return address == "example.com" }}
 	for address, want := range map[string]chat.Effect{"example.com": chat.Read, "example.com/?q=private": chat.Outward} {
-		if got := effect(c, arguments{address}); got != want {
+		if got := effect(c, arguments{URL: address}); got != want {
 			t.Errorf("effect(%s) = %s, want %s", address, got, want)
 		}
 	}
