@@ -192,7 +192,7 @@ func BenchmarkRecall(b *testing.B) {
 	o := agent.Occasion{Conversation: chat.Conversation{ID: "10", Person: chat.OwnerID}, Budget: 600, Known: func(chat.Ref) bool { return false }}
 	b.ReportAllocs()
 	median(b, func() {
-		notes, err := r.Memory.Brief(b.Context(), o, memory.Query{Text: "Note 7: the parcel for the neighbour comes on day 3.", Limit: 8})
+		notes, err := r.Memory.Brief(b.Context(), o, memory.Query{Text: "On which day does the parcel for the neighbour come?", Limit: 8})
 		if err != nil || len(notes) == 0 {
 			b.Fatal(notes, err)
 		}
