@@ -22,16 +22,20 @@ func TestReadingNeverAsks(t *testing.T) {
 	if u.Do("GET", "/conversations/"+u.id+"/browser", nil, &state); state.Open {
 		t.Error("the panel found a browser before any was used")
 	}
-	u.Refusal("GET", "/conversations/"+u.id+"/browser/screenshot", nil)
+	for _, path := range []string{u.id + "/browser/screenshot", "nobody/browser", "nobody/browser/screenshot"} {
+		if refusal := u.Refusal("GET", "/conversations/"+path, nil); refusal.Status != http.StatusNotFound {
+			t.Errorf("GET %s gave %v, want 404", path, refusal)
+		}
+	}
 	u.has(u.do("browser_snapshot", nil), "No page is open")
 
 	s.page("/next", `<title>Next</title><p>Second page`)
 	s.page("/data", `fetched later`)
-	r := u.open(s.page("/home", `<title>Café</title><h1>Menu</h1><p>Soup is <b>hot</b>, see <a href="next?a=1&b=2" onclick="fetch('/handler')">the rest</a>.
+	r := u.open(s.page("/home", `<title>Café</title><h1>Menu</h1><h2></h2><p>Soup is <b>hot</b>, see <a href="next?a=1&b=2" onclick="fetch('/handler')">the rest</a>.
 		<ol><li>One<li>Two</ol><table><tr><th>Dish<th>Price<tr><td>Soup<td>4</table><img alt="A bowl"><p hidden>Unseen
 		<div style="height:3000px"></div><script>onscroll = () => document.body.append("Scrolled.")
 		fetch("/data").then(r => r.text()).then(t => document.body.append(t.slice(-13)))</script>`))
-	u.has(r, "Title: Café", "# Menu\n", `Soup is hot, see [e1 link "the rest" `+s.URL+"/next?a=1&b=2].\n", "1. One\n2. Two", "Soup | 4\n", "(image: A bowl)", "fetched later")
+	u.has(r, "Title: Café", "# Menu\nSoup", `Soup is hot, see [e1 link "the rest" `+s.URL+"/next?a=1&b=2].\n", "1. One\n2. Two", "Soup | 4\n", "(image: A bowl)", "fetched later")
 	if !r.Remote || !r.Origin.IsOutside() || strings.Contains(r.Text, "Unseen") {
 		t.Errorf("the result is %+v, want it remote, outside and without hidden text", r)
 	}
@@ -56,7 +60,6 @@ func TestReadingNeverAsks(t *testing.T) {
 	if size, err := jpeg.DecodeConfig(body); err != nil || size.Width != 1280 || size.Height != 800 {
 		t.Errorf("the panel's image is %+v, %v", size, err)
 	}
-	u.Refusal("GET", "/conversations/nobody/browser", nil)
 	u.has(u.open(s.URL+"/missing"), "status 404")
 
 	private := newSite(t)

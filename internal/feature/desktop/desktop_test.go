@@ -62,7 +62,10 @@ func TestARealDesktop(t *testing.T) {
 	}
 
 	const text = "-it's $(echo a) `b` \\n\nline two"
-	events := func() string { data, _ := os.ReadFile(filepath.Join(a.Work.Of(id).Path, "events")); return string(data) }
+	events := func() string {
+		data, _ := os.ReadFile(filepath.Join(a.Work.Of(id).Path, "events"))
+		return string(data)
+	}
 	a.Eventually("the other window shows", func() bool { return strings.Contains(events(), "Expose") })
 	call(t, a, id, "desktop_mouse", args{"action": "drag", "x": 1000, "y": 200, "to_x": 1020, "to_y": 230}, "attached")
 	call(t, a, id, "desktop_keyboard", args{"text": text, "key": "Control+a"}, "attached")

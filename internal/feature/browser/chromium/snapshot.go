@@ -187,12 +187,13 @@ func (r *reader) node(ctx context.Context, t tree, n *axNode, said string) error
 	case slices.Contains([]string{"strong", "emphasis", "code", "mark", "time", "subscript", "superscript", "Abbr", "insertion", "deletion", "LabelText"}, role), said != "":
 	default:
 		r.endLine()
-		defer r.endLine()
-		if role == "heading" {
+		defer r.endBlock(r.lead)
+		switch {
+		case role == "heading":
 			r.lead = "# "
-		} else if role == "dialog" || role == "alertdialog" || role == "alert" {
+		case role == "dialog", role == "alertdialog", role == "alert":
 			r.lead = role + ": "
-		} else if role == "row" && !r.inRow {
+		case role == "row" && !r.inRow:
 			r.inRow = true
 			defer func() { r.inRow = false }()
 		}
@@ -263,6 +264,13 @@ func (t tree) options(n *axNode, names []string) []string {
 }
 
 func (r *reader) word(text string) { r.line = append(r.line, text...) }
+
+// endBlock ends a block. One with no words gives back the lead that it found, and leaves none of its own.
+func (r *reader) endBlock(lead string) {
+	if r.endLine(); r.lead != "" {
+		r.lead = lead
+	}
+}
 
 // endLine ends the line, but keeps a table's row on one.
 func (r *reader) endLine() {

@@ -80,7 +80,9 @@ func (c *Conn) Run(r io.Reader, w io.WriteCloser, handle func(Event)) {
 			}
 		}
 	})
-	for in := bufio.NewReaderSize(r, 64<<10); c.receive(in, handle); {
+	in := bufio.NewReaderSize(r, 64<<10)
+	for more := true; more; {
+		more = c.receive(in, handle)
 	}
 	close(c.done)
 	w.Close()
