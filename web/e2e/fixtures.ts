@@ -54,6 +54,13 @@ export const test = base.extend<Fixtures>({
 export const composer = (page: Page) => page.getByRole("textbox", { name: "Message", exact: true });
 export const transcript = (page: Page) => page.getByRole("region", { name: "Messages" });
 export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+export const link = (page: Page, name: string | RegExp) => page.getByRole("main").getByRole("link", { name });
+
+/** Presses the button of the open dialog, and waits for it to close. */
+export async function confirm(page: Page, verb: string): Promise<void> {
+  await page.getByRole("dialog").getByRole("button", { name: verb, exact: true }).click();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+}
 
 /** Types a message, sends it, and waits until it is stored. */
 export async function say(page: Page, text: string): Promise<void> {

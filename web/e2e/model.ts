@@ -18,6 +18,8 @@ export class Model {
   static readonly key = "sk-scripted-0123456789abcdef";
   /** The body of each request for a reply. */
   readonly requests: string[] = [];
+  /** What the lite model answers to everything. */
+  lite = "OK";
   private readonly script: Piece[][] = [];
   private readonly server = createServer((request, response) => void this.serve(request, response));
 
@@ -49,7 +51,7 @@ export class Model {
     const body = await text(request);
     const background = (JSON.parse(body) as { model: string }).model === "lite";
     if (!background) this.requests.push(body);
-    const pieces = (!background && this.script.shift()) || ["OK"];
+    const pieces = background ? [this.lite] : (this.script.shift() ?? ["OK"]);
     const send = (chunk: object) => response.write(`data: ${JSON.stringify(chunk)}\n\n`);
     const delta = (delta: object) => send({ choices: [{ index: 0, delta }] });
     response.setHeader("Content-Type", "text/event-stream");

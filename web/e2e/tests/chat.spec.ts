@@ -93,7 +93,7 @@ test("stop, retry, and edit while it works", async ({ page, model }) => {
   expect(model.requests.at(-1)).not.toContain("First wording");
 });
 
-test("a message typed mid-answer waits its turn", async ({ page, model }) => {
+test("a message typed mid-answer waits its turn, and can be edited", async ({ page, model }) => {
   const pause = gate();
   model.will("About the first.", pause.held);
   model.will("About the second.");
@@ -103,6 +103,16 @@ test("a message typed mid-answer waits its turn", async ({ page, model }) => {
   await expect(transcript(page)).toContainText("Joins at the next step");
   pause.open();
   await expect(page.getByRole("article")).toHaveText([/One.*About the first/, /Two.*About the second/]);
+
+  // The second message was logged before the first answer, which editing it must keep.
+  model.will("About the third.");
+  await button(page, "Edit").last().click();
+  await page.getByLabel("Edit the message").fill("Three");
+  await page.keyboard.press("Enter");
+  const edited = [/One.*About the first/, /Three.*About the third/];
+  await expect(page.getByRole("article")).toHaveText(edited);
+  await page.reload();
+  await expect(page.getByRole("article")).toHaveText(edited);
 });
 
 test("an approval and a question are answered in place", async ({ page, hearth, model }) => {

@@ -1,1 +1,0 @@
-import{bt as e}from"./libraries-C3Wud1eS.js";import{J as t,K as n}from"./index-DIxvlYWC.js";function r(){return e({queryKey:[`doctor`],queryFn:async()=>(await t(n.GET(`/api/doctor`))).items,refetchInterval:6e4})}var i=e=>[`failure`,`warning`].find(t=>e.some(e=>e.level===t))??`ok`;export{i as n,r as t};
