@@ -5,21 +5,29 @@ import (
 
 	"hearth/internal/door/api"
 	"hearth/internal/feature/basics"
+	"hearth/internal/feature/browser"
 	"hearth/internal/feature/commands"
 	"hearth/internal/feature/databases"
+	"hearth/internal/feature/desktop"
 	"hearth/internal/feature/documents"
+	"hearth/internal/feature/edit"
 	"hearth/internal/feature/facts"
 	"hearth/internal/feature/fetch"
 	"hearth/internal/feature/files"
+	"hearth/internal/feature/images"
 	"hearth/internal/feature/importer"
 	"hearth/internal/feature/local"
 	"hearth/internal/feature/login"
 	"hearth/internal/feature/models"
+	"hearth/internal/feature/pages"
 	"hearth/internal/feature/permissions"
 	"hearth/internal/feature/reach"
+	"hearth/internal/feature/shell"
 	"hearth/internal/feature/usage"
+	"hearth/internal/feature/websearch"
 	"hearth/internal/host"
 	"hearth/internal/memory"
+	"hearth/internal/office"
 	"hearth/internal/provider/presets"
 	"hearth/internal/sandbox/choose"
 	"hearth/web"
@@ -41,11 +49,22 @@ func (a *App) parts() []host.Part {
 		func(_ context.Context, h *host.Host) error { return documents.Install(h, a.Memory) },
 		permissions.Install,
 		keep(&a.Sandbox, choose.Install),
+		keep(&a.Edit, func(ctx context.Context, h *host.Host) (*edit.Files, error) {
+			return edit.Install(ctx, h, office.Text, a.Sandbox.Inside)
+		}),
+		keep(&a.Shell, func(_ context.Context, h *host.Host) (*shell.Shell, error) {
+			return shell.Install(h, a.Sandbox, a.Edit.Granted)
+		}),
 		basics.Install,
 		commands.Install,
+		websearch.Install,
 		fetch.Install,
+		browser.Install,
+		func(_ context.Context, h *host.Host) error { return desktop.Install(h, a.Sandbox) },
 		databases.Install,
 		keep(&a.Files, files.Install),
+		func(_ context.Context, h *host.Host) error { return images.Install(h, a.Files) },
+		func(ctx context.Context, h *host.Host) error { return pages.Install(ctx, h, a.Shell) },
 		reach.Install,
 		web.Install,
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"net/http"
+	"os"
 	"testing"
 	"time"
 
@@ -55,6 +56,7 @@ func New(t testing.TB, options ...Option) *App {
 	a := &App{t: t, Model: new(modeltest.Model), Lite: new(modeltest.Model), env: map[string]string{
 		"HEARTH_LISTEN": "127.0.0.1:0", "HEARTH_TOKEN": Token, "HEARTH_TIMEZONE": "UTC", "HEARTH_DISCOVER": "false",
 		"HEARTH_MODEL": "scripted/main", "HEARTH_LITE_MODEL": "lite/lite", "HEARTH_EMBEDDINGS": "off",
+		"HEARTH_DUCKDUCKGO_URL": "http://search.invalid", // so that no test reaches a public service by default
 	}}
 	a.options = app.Options{Home: t.TempDir(), Log: t.Output(), Getenv: func(name string) string { return a.env[name] }}
 	Part(func(_ context.Context, h *host.Host) error {
@@ -206,4 +208,13 @@ func (a *App) Eventually(what string, done func() bool) {
 			a.t.Fatalf("still not so: %s", what)
 		}
 	}
+}
+
+// Missing skips a test that needs an outside program, or in CI fails it.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing", what)
+	}
+	t.Skipf("%s is missing", what)
 }

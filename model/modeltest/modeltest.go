@@ -29,6 +29,13 @@ func (m *Model) Will(steps ...Step) {
 	m.script = append(m.script, steps...)
 }
 
+// Forget drops what is left of the script.
+func (m *Model) Forget() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.script = nil
+}
+
 // Requests returns all that the model was asked.
 func (m *Model) Requests() []model.Request {
 	m.mu.Lock()
