@@ -36,12 +36,12 @@ func TestSlipsAreForgiven(t *testing.T) {
 		`{"name":"Desk","level":"","rooms":null}`:  "{Desk 0 []}",
 		`{"name":"Desk","level":0,"rooms":""}`:     "{Desk 0 []}",
 		`{"name":"a","level":1234567890123456789}`: "{a 1234567890123456789 []}",
-		`{"name":"Desk","pct":"40"}`:              "{Desk 40 []}",
-		`{"name":7}`:                              "{7 0 []}",
-		`{"name":"42","level":"40"}`:              "{42 40 []}",
-		`{"name":"Desk","rooms":"101"}`:           "{Desk 0 [101]}",
-		`{"name":"Desk","rooms":"[\"a\",\"b\"]"}`: "{Desk 0 [a b]}",
-		`"{\"name\":\"Desk\"}"`:                   "{Desk 0 []}",
+		`{"name":"Desk","pct":"40"}`:               "{Desk 40 []}",
+		`{"name":7}`:                               "{7 0 []}",
+		`{"name":"42","level":"40"}`:               "{42 40 []}",
+		`{"name":"Desk","rooms":"101"}`:            "{Desk 0 [101]}",
+		`{"name":"Desk","rooms":"[\"a\",\"b\"]"}`:  "{Desk 0 [a b]}",
+		`"{\"name\":\"Desk\"}"`:                    "{Desk 0 []}",
 	} {
 		action, err := lamp().Prepare(tool.Caller{}, arguments)
 		if err != nil {

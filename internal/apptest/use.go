@@ -37,6 +37,7 @@ func (a *App) Allow(conversation string, approval *chat.Approval, always bool) c
 	a.t.Helper()
 	if approval == nil {
 		a.t.Fatal("the call did not ask")
+		return chat.CallResult{}
 	}
 	before := len(Bodies[chat.End](a, conversation))
 	a.Do(http.MethodPost, "/approvals/"+approval.ID, map[string]any{"decision": "allow", "always": always}, nil)

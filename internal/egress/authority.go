@@ -46,7 +46,7 @@ func (a *authority) issue(name string) (tls.Certificate, error) {
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}
 	if ip := net.ParseIP(name); ip != nil {
-		leaf.IPAddresses = []net.IP{ip}
+		leaf.IPAddresses, leaf.DNSNames = []net.IP{ip}, []string{"localhost"} // behind a proxy, npm checks an IP under that name
 	} else {
 		leaf.DNSNames = []string{name}
 	}

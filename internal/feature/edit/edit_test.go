@@ -161,8 +161,8 @@ func TestBadPathsAndFiles(t *testing.T) {
 	}
 	work := "/conversations/" + r.c + "/work"
 	for _, path := range []string{"link", "pipe", up} {
-		r.Refusal("GET", work+"/file?path="+path, nil)
-		r.Refusal("GET", work+"?path="+path, nil)
+		_ = r.Refusal("GET", work+"/file?path="+path, nil)
+		_ = r.Refusal("GET", work+"?path="+path, nil)
 	}
 	if got := apptest.List[edit.WorkEntry](r.App, work); len(got) != 4 || got[0].Kind != "file" || got[1].Kind != "other" {
 		t.Errorf("listed %v", got)
@@ -190,7 +190,7 @@ func TestAGrantedFolder(t *testing.T) {
 	note, fresh := filepath.Join(dir, "note"), filepath.Join(dir, "fresh")
 	r.put(note, "old")
 	for _, path := range []string{r.Home, filepath.Dir(r.Home), r.dir, note, "."} {
-		r.Refusal("POST", "/folders", edit.FolderGrant{Path: path})
+		_ = r.Refusal("POST", "/folders", edit.FolderGrant{Path: path})
 	}
 	r.Do("POST", "/folders", edit.FolderGrant{Path: dir, Own: true}, nil)
 	r.says("reading only", "write_file", args{"path": note, "content": "x"})

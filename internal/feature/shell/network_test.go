@@ -160,9 +160,9 @@ func TestPackagesAreInstalledUnasked(t *testing.T) {
 	r.Set("shell.package_hosts", index.host)
 	r.sh(fmt.Sprintf(`mkdir .pip; printf '[global]\nextra-index-url=%s/private' > .pip/pip.conf; echo user-agent=private > .npmrc`, index.URL))
 	r.py("import tiny", "install_packages")
-	r.has(r.Use(r.c, "install_packages", args{"packages": "tiny"}), "Installed")
+	r.has(r.Use(r.c, "install_packages", args{"packages": "tiny"}), "Installed.")
 	r.py("import tiny; tiny.answer", "42")
-	r.has(r.Use(r.c, "install_packages", args{"manager": "npm", "packages": "tiny"}), "Installed")
+	r.has(r.Use(r.c, "install_packages", args{"manager": "npm", "packages": "tiny"}), "Installed.")
 	r.sh(`python3 -c 'import tiny' && node -p 'require("tiny").answer' && ls node_modules/tiny && ! ls -d .downloads*`, "42\nindex.js\npackage.json\n", "Exit code 0")
 	for _, name := range []string{"-r list", "./tiny", "tiny.whl", "tiny.tgz", index.URL, "a/b", "tiny@file:x", "tiny @ x", strings.Repeat("a", 99)} {
 		for _, manager := range []string{"pip", "npm"} {
