@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { expect } from "@playwright/test";
 import type { Schema } from "@/api/client";
 
 const token = "owner-token-for-tests-0123456789";
@@ -20,7 +21,14 @@ export class Hearth {
   private get env() {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
     const own = { HEARTH_HOME: this.home, HEARTH_MODELS: join(this.home, "models"), HEARTH_LISTEN: listen, HEARTH_TOKEN: token };
-    return { ...own, HEARTH_DISCOVER: "false", HEARTH_EMBEDDINGS: "off", ...this.settings };
+    return {
+      ...own,
+      PATH: process.env.PATH,
+      HEARTH_BROWSER: process.env.CHROMIUM,
+      HEARTH_DISCOVER: "false",
+      HEARTH_EMBEDDINGS: "off",
+      ...this.settings,
+    };
   }
 
   /** Starts it, or starts it again at the same address. */
@@ -58,6 +66,27 @@ export class Hearth {
     const { id } = await this.call<Schema["Conversation"]>("POST", "/conversations", { title });
     for (const text of messages) await this.call("POST", `/conversations/${id}/messages?wait=true`, { text });
     return id;
+  }
+
+  /** Sends a file to a conversation, and returns it as an attachment. */
+  async upload(conversation: string, name: string, body: string | Uint8Array<ArrayBuffer>): Promise<Schema["Attachment"]> {
+    const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/octet-stream" };
+    const response = await fetch(`${this.url}/api/files?${new URLSearchParams({ conversation, name })}`, {
+      method: "POST",
+      headers,
+      body,
+    });
+    if (!response.ok) throw new Error(`${name}: ${await response.text()}`);
+    return (await response.json()) as Schema["Attachment"];
+  }
+
+  /** Allows the call that waits, and returns when its turn has ended. */
+  async allow(conversation: string): Promise<void> {
+    const { items } = await this.call<Schema["ListPendingApproval"]>("GET", "/approvals");
+    await this.call("POST", `/approvals/${items.find((each) => each.conversation === conversation)?.id}`, { decision: "allow" });
+    const newest = async () =>
+      (await this.call<Schema["ListEvent"]>("GET", `/conversations/${conversation}/log?limit=1`)).items[0]?.kind;
+    await expect.poll(newest).toBe("turn_complete");
   }
 
   /** Imports the lines of a transcript, and returns the id of the newest conversation. */

@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Hearth } from "./hearth";
-import type { Model } from "./model";
+import { type Model, use } from "./model";
 
 const dinner = `Here is a meat-free menu for six that leaves you free once people arrive.
 
@@ -31,6 +33,72 @@ for photo in Path("inbox").glob("*.jpg"):
 
 > A file's date is not always the day on which the photo was taken.`;
 
+const invitation = `<html lang="en"><title>Dinner</title><body style="font: 20px serif; text-align: center; padding: 3em 1em">
+<h1>Dinner on Saturday</h1><p>Come at seven, and bring nothing.</p>`;
+
+/** Fills the memory, the library and the permissions, and returns the addresses of their pages. */
+async function stock(hearth: Hearth, model: Model): Promise<Record<string, string>> {
+  await hearth.call("POST", "/memories", { text: "The bins go out on Monday evening.", category: "pattern" });
+  const bins = await hearth.call<{ id: number }>("POST", "/memories", {
+    text: "The bins go out on Tuesday evening.",
+    category: "pattern",
+  });
+  const fact = await hearth.call<{ id: number }>("PUT", `/memories/${bins.id}`, { text: "The bins go out on Thursday evening." });
+  model.lite = JSON.stringify({ pairs: [{ number: 1, relation: "conflict" }] });
+  await hearth.call("POST", "/consolidations");
+  model.lite = "OK";
+  const menu = await hearth.call<{ id: string }>("POST", "/documents", {
+    title: "Autumn menu",
+    text: dinner,
+    tags: ["recipes", "autumn"],
+  });
+  await hearth.call("PATCH", "/settings", {
+    "rules.careful.action": "ask",
+    "rules.careful.tools": "browser,delete_*",
+    "rules.careful.people": "member",
+  });
+  await hearth.call("PUT", "/secrets/weather", { host: "weather.example", value: "made-up-0123456789" });
+  await hearth.call("POST", "/folders", { path: resolve("public") });
+
+  const sql = `CREATE TABLE spending (day, shop, amount, note); INSERT INTO spending VALUES
+    ('2026-10-02', 'Market', 23.4, 'Squash, leeks and pears'), ('2026-10-03', 'Bakery', 6, NULL), ('2026-10-05', 'Hardware', 112.9, 'Radiator key')`;
+  model.will(use("sql", { database: "household", sql }), {
+    call: "write_file",
+    with: { path: "invitation.html", content: invitation },
+  });
+  model.will({ call: "shell", with: { command: "wc -c *.html" } }, use("preview_page", { path: "invitation.html" }));
+  model.will(use("write_docx", { name: "Menu", markdown: `# Menu\n\n${dinner}` }));
+  model.will(use("publish_page", { path: "invitation.html", slug: "dinner", description: "Saturday’s invitation" }));
+  model.will("The invitation is published, and the menu is ready to print.");
+  const work = await hearth.converse("The invitation", "Make an invitation and a menu, and note what I spent");
+  await hearth.allow(work);
+
+  await hearth.call("PATCH", "/settings", { "fetch.allow": model.site.host });
+  const shopping = await hearth.converse("The shopping");
+  const attachments = [
+    await hearth.upload(shopping, "prices.csv", "item,price\nleeks,2.10\n"),
+    await hearth.upload(shopping, "logo.png", new Uint8Array(readFileSync("public/icon-512.png"))),
+  ];
+  model.will({ call: "web_fetch", with: { url: `${model.site.href}prices` } });
+  await hearth.call("POST", `/conversations/${shopping}/messages?wait=true`, { text: "Compare these", attachments });
+
+  const { items } = await hearth.call<{ items: { id: string }[] }>("GET", "/databases");
+  const tabs = {
+    memory: ["facts", "documents", "tidying", "transfer"],
+    library: ["files", "databases", "pages"],
+    permissions: ["approvals", "rules", "folders", "secrets", "audit"],
+  };
+  return {
+    work: `/c/${work}`,
+    ...Object.fromEntries(Object.entries(tabs).flatMap(([group, names]) => names.map((name) => [name, `/${group}/${name}`]))),
+    fact: `/memory/facts/${fact.id}`,
+    search: "/memory/facts?q=menu+invitation",
+    document: `/memory/documents/${menu.id}`,
+    editor: "/memory/documents/new",
+    database: `/library/databases/${items[0]?.id}`,
+  };
+}
+
 /** Fills a Hearth with scripted conversations, and returns the address of every page, by name. */
 export async function furnish(hearth: Hearth, model: Model): Promise<Record<string, string>> {
   const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -49,6 +117,7 @@ export async function furnish(hearth: Hearth, model: Model): Promise<Record<stri
     past.map((title, i) => ({ conversation: title, title, time: new Date(Date.now() - (i * i + 1) * 86_400_000), text: title })),
   );
 
+  const stocked = await stock(hearth, model);
   model.will({ think: "The modification time is the simplest source of a date." }, script);
   const code = await hearth.converse("Sorting the photos", "Write a script that sorts my photos into folders");
   model.will({ call: "remember", with: { text: "The spare key is in the shed." } });
@@ -71,6 +140,7 @@ export async function furnish(hearth: Hearth, model: Model): Promise<Record<stri
   ]);
   return {
     home: "/",
+    ...stocked,
     ...(Object.fromEntries([...chats, ...tabs]) as object),
     usage: "/usage",
     health: "/health",

@@ -6,6 +6,9 @@ import { text } from "node:stream/consumers";
 /** A piece of a scripted reply: words, thinking, a tool call, a refusal, or a promise to wait for. */
 export type Piece = string | { think: string } | { call: string; with: object } | { status: number } | Promise<unknown>;
 
+/** A call of any tool, core or not. */
+export const use = (name: string, given: object): Piece => ({ call: "use_tool", with: { name, arguments: given } });
+
 /** A point in a reply at which the model holds until the test lets it go on. */
 export function gate(): { held: Promise<void>; open: () => void } {
   let open = () => {};
@@ -27,6 +30,11 @@ export class Model {
     return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/v1`;
   }
 
+  /** The address of a web page, for the tools to visit. */
+  get site(): URL {
+    return new URL("/site/", this.url);
+  }
+
   async start(): Promise<void> {
     await once(this.server.listen(0, "127.0.0.1"), "listening");
   }
@@ -43,6 +51,10 @@ export class Model {
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const json = (status: number, body: object) =>
       void response.writeHead(status, { "Content-Type": "application/json" }).end(JSON.stringify(body));
+    if (request.url?.startsWith("/site/"))
+      return void response
+        .writeHead(200, { "Content-Type": "text/html" })
+        .end("<title>The bakery</title><h1>Open until six</h1>");
     if (request.headers.authorization !== `Bearer ${Model.key}`)
       return json(401, { error: { message: "Incorrect API key provided." } });
     if (request.url === "/v1/models") return json(200, { data: [{ id: "maple" }, { id: "birch" }, { id: "lite" }] });

@@ -13,9 +13,23 @@ export async function tour(page: Page, addresses: Record<string, string>, look: 
 
   for (const [name, address] of Object.entries(addresses)) {
     await page.goto(address);
-    if (address.startsWith("/settings/")) await expect(page.locator("main nav + *")).toBeVisible();
+    if (/^\/(settings|memory|library|permissions)\//.test(address)) await expect(page.locator("main nav + *")).toBeVisible();
     if (name === "code") await expect(page.locator(".hljs-keyword").first()).toBeVisible();
     await settle(name);
+  }
+
+  const dialogs = { fact: "Forget", rules: "New rule", folders: "Grant a folder", secrets: "New secret", files: "Menu.docx" };
+  for (const [name, opener] of Object.entries(dialogs)) {
+    await page.goto(addresses[name]!);
+    await page.getByRole("button", { name: opener }).click();
+    await settle(`${name}-dialog`);
+  }
+  await page.goto(addresses.work!);
+  await button(page, "Live panel").click();
+  for (const view of ["Terminal", "Files", "Browser", "Preview"]) {
+    await page.getByRole("radio", { name: view }).check();
+    if (view === "Preview") await expect(page.frameLocator("iframe").frameLocator("iframe").getByRole("heading")).toBeVisible();
+    await settle(`panel-${view.toLowerCase()}`);
   }
 
   await page.goto(addresses.chat!);

@@ -1,12 +1,15 @@
-import { BookOpen, Settings, ShieldCheck } from "lucide-react";
+import { BookOpen, LibraryBig, Settings, ShieldCheck } from "lucide-react";
 import { accessPage } from "@/features/access";
+import { databasesPage } from "@/features/databases";
 import { documentsPage } from "@/features/documents";
+import { filesPage } from "@/features/files";
 import { healthPage } from "@/features/health";
 import { memoriesPage, tidyingPage, transferPage } from "@/features/memory";
 import { modelsPage } from "@/features/models";
-import { approvalsPage, auditPage, rulesPage } from "@/features/permissions";
+import { approvalsPage, auditPage, foldersPage, rulesPage, secretsPage } from "@/features/permissions";
 import { personaPage } from "@/features/persona";
 import { phonePage } from "@/features/phone";
+import { publishedPage } from "@/features/published";
 import { advancedPage, generalPage, integrationsPage } from "@/features/settings";
 import { usagePage } from "@/features/usage";
 import type { PageEntry, PageGroup } from "@/ui/Page";
@@ -14,6 +17,7 @@ import type { PageEntry, PageGroup } from "@/ui/Page";
 /** The lines of the sidebar. The last shares its own with the pages that are in no group. */
 export const groups: PageGroup[] = [
   { path: "/memory", title: ["Memory", "记忆", "記憶"], icon: BookOpen },
+  { path: "/library", title: ["Library", "资料库", "媒體櫃"], icon: LibraryBig },
   { path: "/permissions", title: ["Permissions", "权限", "權限"], icon: ShieldCheck },
   { path: "/settings", title: ["Settings", "设置", "設定"], icon: Settings },
 ];
@@ -24,8 +28,13 @@ export const pages: PageEntry[] = [
   documentsPage,
   tidyingPage,
   transferPage,
+  filesPage,
+  databasesPage,
+  publishedPage,
   approvalsPage,
   rulesPage,
+  foldersPage,
+  secretsPage,
   auditPage,
   usagePage,
   healthPage,

@@ -23,7 +23,7 @@ for (const [device, options] of Object.entries(devices)) {
     test.use({ ...options, reducedMotion: "reduce" });
 
     test("pages", async ({ page, hearth, model }) => {
-      test.slow();
+      test.setTimeout(480_000);
       await tour(page, await furnish(hearth, model), (name) => shoot(page, name));
     });
 

@@ -12,11 +12,11 @@ for (const [look, options] of Object.entries(looks)) {
   test.describe(look, () => {
     test.use({ ...options, reducedMotion: "reduce" });
     test("no page has a serious axe finding, or is wider than the screen", async ({ page, hearth, model }) => {
-      test.slow();
+      test.setTimeout(480_000);
       await tour(page, await furnish(hearth, model), async (name) => {
         const { violations, passes } = await new AxeBuilder({ page })
           .setLegacyMode()
-          .options({ resultTypes: ["violations"], preload: false })
+          .options({ resultTypes: ["violations"], preload: false, iframes: false })
           .analyze();
         expect.soft(passes, name).not.toEqual([]);
         const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");

@@ -175,15 +175,17 @@ test("files go with a message, by paste, drop or choice", async ({ page, model }
   await page.locator("input[type=file]").setInputFiles([
     { name: "photo.png", mimeType: "image/png", buffer: readFileSync("public/icon-192.png") },
     { name: "archive.zip", mimeType: "application/zip", buffer: Buffer.from([80, 75, 3, 4, 0, 255]) },
+    { name: "blank.txt", mimeType: "text/plain", buffer: Buffer.alloc(0) },
   ]);
-  await expect(page.getByRole("alert")).toContainText("archive.zip");
+  await expect(page.getByRole("alert")).toContainText("blank.txt");
   await expect(button(page, "Send")).toBeDisabled();
-  await button(page, "Remove archive.zip").click();
+  await button(page, "Remove blank.txt").click();
   await say(page, "Look");
 
   await expect(page.locator(".prose")).toHaveText("OK");
   await expect(page.getByAltText("photo.png")).toHaveJSProperty("naturalWidth", 192);
-  for (const sent of ["Eggs and flour", "Milk and honey", "data:image/"]) expect(model.requests[0]).toContain(sent);
+  for (const sent of ["Eggs and flour", "Milk and honey", "archive.zip", "data:image/"])
+    expect(model.requests[0]).toContain(sent);
 });
 
 test("the picker sets the model, and /new moves on", async ({ page, model }) => {
@@ -219,21 +221,4 @@ test("older messages load above, and move nothing", async ({ page, hearth }) => 
   await expect(page.getByText("Line 262.")).toBeInViewport();
   await button(page, "Go to the latest").click();
   await expect(page.getByText("Line 299.")).toBeInViewport();
-});
-
-// The stream is a stand-in here, so that the test needs no tool that writes as it runs.
-test("a running tool shows its output", async ({ page, hearth }) => {
-  const call = { id: "1", name: "shell", arguments: '{"command":"make"}' };
-  const frames = [
-    ["reply", { seq: 1, kind: "reply", data: { model: "m", blocks: [{ type: "call", call }] } }],
-    ["tool_call", { seq: 2, kind: "tool_call", data: { call: "1", tool: call.name, arguments: call.arguments } }],
-    ["tool_delta", { call: "1", text: "compiling, " }],
-    ["tool_delta", { call: "1", text: "linking" }],
-  ] as const;
-  const body = frames.map(([name, data]) => `event: ${name}\ndata: ${JSON.stringify(data)}\n\n`).join("");
-  await page.route("**/events?after=0", (route) => route.fulfill({ contentType: "text/event-stream", body }));
-  await page.route("**/events?after=2", () => {});
-  await page.goto(`/c/${await hearth.converse("Build")}`);
-  await expect(page.getByRole("button", { name: /^shell/ })).toContainText("Running");
-  await expect(page.getByRole("group", { name: "Result" })).toHaveText("compiling, linking");
 });

@@ -44,10 +44,17 @@ test("facts are added and filtered, and a tidying is undone", async ({ page, hea
 
 test("an imported message is found, and opens deep in its conversation", async ({ page }) => {
   const lines = Array.from({ length: 400 }, (_, i) =>
-    JSON.stringify({ conversation: "long", role: i % 2 ? "assistant" : "user", time: new Date(1.7e12 + i * 1000), text: i === 120 ? "The heron came back." : `Line ${i}.` }),
+    JSON.stringify({
+      conversation: "long",
+      role: i % 2 ? "assistant" : "user",
+      time: new Date(1.7e12 + i * 1000),
+      text: i === 120 ? "The heron came back." : `Line ${i}.`,
+    }),
   );
   await page.goto("/memory/transfer");
-  await page.locator("input[type=file]").setInputFiles({ name: "old.jsonl", mimeType: "text/plain", buffer: Buffer.from([...lines, "{broken"].join("\n")) });
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "old.jsonl", mimeType: "text/plain", buffer: Buffer.from([...lines, "{broken"].join("\n")) });
   await expect(page.getByText("Added 400 messages. 1 line could not be read.")).toBeVisible();
   const [saved] = await Promise.all([page.waitForEvent("download"), link(page, "Download").click()]);
   expect(saved.suggestedFilename()).toMatch(/\.zip$/);

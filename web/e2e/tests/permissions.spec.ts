@@ -1,3 +1,4 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { button, confirm, expect, link, test } from "../fixtures";
 
 test("a rule makes a call ask, which is answered here and then audited", async ({ page, hearth, model }) => {
@@ -25,4 +26,62 @@ test("a rule makes a call ask, which is answered here and then audited", async (
   await button(page, "Delete").click();
   await confirm(page, "Delete");
   await expect(page.getByText("With no rule")).toBeVisible();
+});
+
+test("always is offered at the third yes, and can be revoked", async ({ page, hearth, model }) => {
+  await hearth.call("PATCH", "/settings", { "fetch.allow": model.site.host });
+  for (const name of ["a", "b", "c", "d"]) model.will({ call: "web_fetch", with: { url: model.site.href + name } });
+  model.will("All read.");
+  const id = await hearth.converse("The bakery");
+  await hearth.call("POST", `/conversations/${id}/messages`, {
+    text: "Look",
+    attachments: [{ name: "a.txt", text: "From outside" }],
+  });
+  await page.goto(`/c/${id}`);
+  const approval = page.getByRole("group", { name: "Hearth needs your yes" });
+  for (const name of ["a", "b"]) {
+    await expect(approval).toContainText(new RegExp(`site/${name}.*would cover:fetch: 127.0.0.1`));
+    await button(page, "Allow").click();
+  }
+  await expect(approval).toContainText("You have allowed this before");
+  await button(page, "Always allow").click();
+  await expect(page.getByText("All read.")).toBeVisible();
+  await page.goto("/permissions");
+  await button(page, "Revoke").click();
+  await expect(page.getByText("it is listed here")).toBeVisible();
+});
+
+test("a folder is granted and its edit undone, and a secret is never shown", async ({ page, hearth, model }, info) => {
+  const [folder, file] = [info.outputPath("notes"), info.outputPath("notes", "list.txt")];
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(file, "eggs");
+  await page.goto("/permissions/folders");
+  await button(page, "Grant a folder").click();
+  await page.getByLabel("Whole path").fill(folder);
+  await page.getByRole("switch", { name: "Hearth may edit it" }).click();
+  await page.getByRole("switch", { name: "It holds only my own writing" }).click();
+  await confirm(page, "Save");
+  model.will({ call: "read_file", with: { path: file } });
+  model.will({ call: "write_file", with: { path: file, content: "milk" } });
+  await hearth.converse("Shopping", "Change the list");
+  expect(readFileSync(file, "utf8")).toBe("milk");
+  await page.reload();
+  await button(page, "Undo").click();
+  await expect.poll(() => readFileSync(file, "utf8")).toBe("eggs");
+  await button(page, "Revoke").click();
+  await expect(page.getByText("The tools see only")).toBeVisible();
+
+  await link(page, "Secrets").click();
+  await button(page, "New secret").click();
+  await page.getByLabel("Name", { exact: true }).fill("weather");
+  await page.getByLabel("Host").fill("weather.example");
+  await page.getByLabel("Value").fill("made-up-0123456789");
+  await confirm(page, "Save");
+  await button(page, "Edit").click();
+  await expect(page.getByLabel("Host")).toHaveValue("weather.example");
+  await expect(page.getByLabel("Value")).toHaveValue("");
+  await confirm(page, "Cancel");
+  await button(page, "Delete").click();
+  await confirm(page, "Delete");
+  await expect(page.getByText("Add an API key here")).toBeVisible();
 });

@@ -30,6 +30,11 @@ export async function refresh(...names: string[]): Promise<void> {
   await Promise.all(names.map((name) => queries.invalidateQueries({ queryKey: [name] })));
 }
 
+/** Drops what was read under these names and reads it again, so that something erased is not shown once more. */
+export function purge(...names: string[]): void {
+  for (const name of names) void queries.resetQueries({ queryKey: [name] });
+}
+
 export const api = createClient<paths>();
 
 /** Returns the body of a call to `api`, or throws a Refusal or Unreachable. */

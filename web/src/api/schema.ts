@@ -161,6 +161,40 @@ export interface paths {
         patch: operations["changeConversation"];
         trace?: never;
     };
+    "/api/conversations/{id}/browser": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The address and title in a conversation's browser */
+        get: operations["getBrowser"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/browser/screenshot": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What a conversation's browser shows: 404 if none is open, and 304 if the ETag still fits */
+        get: operations["getBrowserScreenshot"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/conversations/{id}/cancel": {
         parameters: {
             query?: never;
@@ -206,6 +240,40 @@ export interface paths {
         get: operations["exportConversation"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A conversation's background jobs with their output, the oldest first */
+        get: operations["listJobs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/jobs/{job}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop a background job */
+        post: operations["stopJob"];
         delete?: never;
         options?: never;
         head?: never;
@@ -264,6 +332,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/conversations/{id}/previews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a conversation's previews, the newest first */
+        get: operations["listPreviews"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/conversations/{id}/redo": {
         parameters: {
             query?: never;
@@ -275,6 +360,40 @@ export interface paths {
         put?: never;
         /** Retry or edit a message, and answer like sending one */
         post: operations["redoMessage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/work": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One level of a conversation's work folder */
+        get: operations["listWork"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{id}/work/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a file of a conversation's work folder */
+        get: operations["getWorkFile"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -311,6 +430,108 @@ export interface paths {
         post?: never;
         /** Revoke a login or a token */
         delete: operations["revokeCredential"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/databases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the named databases, and then the scratch ones */
+        get: operations["listDatabases"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/databases/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a database for good */
+        delete: operations["deleteDatabase"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/databases/{id}/csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a whole table */
+        get: operations["downloadTable"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/databases/{id}/query": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run SQL that only reads */
+        post: operations["queryDatabase"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/databases/{id}/rows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a page of a table's rows */
+        get: operations["listRows"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/databases/{id}/tables": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a database's tables and views */
+        get: operations["listTables"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -370,6 +591,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Edits in granted folders that can be undone, the newest first */
+        get: operations["listEdits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/edits/{id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Undo an edit, unless one of its files has changed since */
+        post: operations["undoEdit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/export": {
         parameters: {
             query?: never;
@@ -382,6 +637,146 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List or search files, grouped by conversation, the newest first */
+        get: operations["listFiles"];
+        put?: never;
+        /** Add a file to a conversation; the reply is an attachment for the next message */
+        post: operations["uploadFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/files/tags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The tags that files have */
+        get: operations["listFileTags"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/files/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe a file */
+        get: operations["getFile"];
+        put?: never;
+        post?: never;
+        /** Delete a file for good */
+        delete: operations["deleteFile"];
+        options?: never;
+        head?: never;
+        /** Rename or tag a file */
+        patch: operations["changeFile"];
+        trace?: never;
+    };
+    "/api/files/{id}/content": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a file */
+        get: operations["downloadFile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/files/{id}/image": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An image, fit to show */
+        get: operations["getFileImage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/files/{id}/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The start of a document's text */
+        get: operations["getFileText"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/folders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The host's folders that are granted to you; the owner sees all */
+        get: operations["listFolders"];
+        put?: never;
+        /** Grant a folder, or change its terms */
+        post: operations["grantFolder"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/folders/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Take a folder back */
+        delete: operations["revokeFolder"];
         options?: never;
         head?: never;
         patch?: never;
@@ -648,6 +1043,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/pages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the published pages, the newest first */
+        get: operations["listPages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pages/{slug}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Take a page down, for good */
+        delete: operations["deletePage"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/password": {
         parameters: {
             query?: never;
@@ -762,6 +1191,41 @@ export interface paths {
         /** Test the public address */
         post: operations["testReach"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/secrets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The named secrets, without their values */
+        get: operations["listSecrets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/secrets/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Add or replace a named secret */
+        put: operations["setSecret"];
+        post?: never;
+        /** Remove a named secret */
+        delete: operations["removeSecret"];
         options?: never;
         head?: never;
         patch?: never;
@@ -958,6 +1422,14 @@ export interface components {
             /** @enum {string} */
             type: "text" | "thinking" | "call";
         };
+        BrowserState: {
+            /** @description Whether the conversation has a browser open. If not, the rest is empty. */
+            open: boolean;
+            /** @description The page's title. The site chose it: show it as text. */
+            title: string;
+            /** @description The page's address. The site chose it: show it as text. */
+            url: string;
+        };
         Call: {
             arguments: string;
             id: string;
@@ -1103,6 +1575,31 @@ export interface components {
             name: string;
             /** @description Shown once, when a token is made. */
             secret?: string;
+        };
+        Database: {
+            /** @description Set for a scratch database, which is deleted with it. */
+            conversation?: string;
+            /** Format: date-time */
+            created: string;
+            id: string;
+            /** @description That of a conversation's own database is scratch. */
+            name: string;
+            /** @enum {string} */
+            origin: "own" | "outside";
+            /** @description Who made it, and alone can delete it. */
+            person: string;
+            /** @description Whether the household sees it. */
+            shared: boolean;
+            /**
+             * Format: int64
+             * @description In bytes.
+             */
+            size: number;
+        };
+        DatabaseQuery: {
+            /** @description A value for each ?, in order. */
+            params?: unknown[];
+            sql: string;
         };
         Decision: {
             /** @description The approval's grants stand from now on. */
@@ -1346,6 +1843,25 @@ export interface components {
             category?: "fact" | "preference" | "instruction" | "identity" | "context" | "baseline" | "device" | "pattern" | "correction";
             text: string;
         };
+        FileChange: {
+            name?: string;
+            /** @description All its tags. */
+            tags?: string[];
+        };
+        FileGroup: {
+            conversation: string;
+            /** @description The newest first. */
+            files: components["schemas"]["LibraryFile"][];
+            title: string;
+        };
+        FileText: {
+            /** @description Whether it is only the start. */
+            cut: boolean;
+            /** @description Whether it is Markdown, and not plain text or code. */
+            markdown: boolean;
+            /** @description Outside text: show it with no raw HTML and no remote images. */
+            text: string;
+        };
         Finding: {
             fix?: string;
             /** @enum {string} */
@@ -1357,6 +1873,39 @@ export interface components {
             password: string;
             /** @description The part of the link after #. */
             token: string;
+        };
+        Folder: {
+            id: string;
+            /** @description It holds only the person's own writing, so reading it does not expose a conversation. */
+            own?: boolean;
+            /** @description Absolute, on the machine that Hearth runs on. */
+            path: string;
+            /** @description In whose conversations it is open. The default is the owner. */
+            person?: string;
+            /** @description It is open in everyone's conversations. */
+            shared?: boolean;
+            /** @description The file tools may change it. Commands never can. */
+            writable?: boolean;
+        };
+        FolderEdit: {
+            conversation: string;
+            /** @description Their whole paths. */
+            files: string[];
+            id: string;
+            /** Format: date-time */
+            time: string;
+        };
+        FolderGrant: {
+            /** @description It holds only the person's own writing, so reading it does not expose a conversation. */
+            own?: boolean;
+            /** @description Absolute, on the machine that Hearth runs on. */
+            path: string;
+            /** @description In whose conversations it is open. The default is the owner. */
+            person?: string;
+            /** @description It is open in everyone's conversations. */
+            shared?: boolean;
+            /** @description The file tools may change it. Commands never can. */
+            writable?: boolean;
         };
         Forget: {
             events: number[];
@@ -1544,6 +2093,17 @@ export interface components {
              */
             uses?: number;
         };
+        Job: {
+            command: string;
+            /** @description How it ended, in a sentence. */
+            ending?: string;
+            id: string;
+            /** @description The first and the last 32 KiB. */
+            output: string;
+            running: boolean;
+            /** Format: date-time */
+            started: string;
+        };
         JobModel: {
             /** @enum {string} */
             chosen?: "setting" | "key" | "search" | "small" | "main";
@@ -1561,6 +2121,34 @@ export interface components {
              * @description The context in tokens, or 0 if it is unknown.
              */
             window: number;
+        };
+        LibraryFile: {
+            /** @enum {string} */
+            category: "document" | "spreadsheet" | "presentation" | "image" | "audio" | "video" | "archive" | "text" | "other";
+            conversation: string;
+            /** Format: date-time */
+            created: string;
+            id: string;
+            name: string;
+            /** @enum {string} */
+            origin: "own" | "outside";
+            /** @description Who uploaded it, or for whom it was made. Only they can change it. */
+            person: string;
+            /**
+             * @description Which preview it has: its text route, its image route, or neither.
+             * @enum {string}
+             */
+            preview: "text" | "image" | "none";
+            /** @description Why an image or a document could not be read. */
+            problem?: string;
+            /**
+             * Format: int64
+             * @description In bytes.
+             */
+            size: number;
+            /** @enum {string} */
+            source: "upload" | "tool";
+            tags: string[];
         };
         Link: {
             link: string;
@@ -1580,6 +2168,9 @@ export interface components {
         ListCredential: {
             items: components["schemas"]["Credential"][];
         };
+        ListDatabase: {
+            items: components["schemas"]["Database"][];
+        };
         ListDocument: {
             items: components["schemas"]["Document"][];
         };
@@ -1592,8 +2183,17 @@ export interface components {
         ListFactChange: {
             items: components["schemas"]["FactChange"][];
         };
+        ListFileGroup: {
+            items: components["schemas"]["FileGroup"][];
+        };
         ListFinding: {
             items: components["schemas"]["Finding"][];
+        };
+        ListFolder: {
+            items: components["schemas"]["Folder"][];
+        };
+        ListFolderEdit: {
+            items: components["schemas"]["FolderEdit"][];
         };
         ListFoundConversation: {
             items: components["schemas"]["FoundConversation"][];
@@ -1601,8 +2201,17 @@ export interface components {
         ListItem: {
             items: components["schemas"]["Item"][];
         };
+        ListJob: {
+            items: components["schemas"]["Job"][];
+        };
         ListMessage: {
             items: components["schemas"]["Message"][];
+        };
+        ListNamedSecret: {
+            items: components["schemas"]["NamedSecret"][];
+        };
+        ListPage: {
+            items: components["schemas"]["Page"][];
         };
         ListPendingApproval: {
             items: components["schemas"]["PendingApproval"][];
@@ -1610,8 +2219,17 @@ export interface components {
         ListPersona: {
             items: components["schemas"]["Persona"][];
         };
+        ListPreview: {
+            items: components["schemas"]["Preview"][];
+        };
         ListStandingGrant: {
             items: components["schemas"]["StandingGrant"][];
+        };
+        ListString: {
+            items: string[];
+        };
+        ListTable: {
+            items: components["schemas"]["Table"][];
         };
         ListToolEntry: {
             items: components["schemas"]["ToolEntry"][];
@@ -1779,6 +2397,15 @@ export interface components {
             ok: boolean;
             reply?: string;
         };
+        NamedSecret: {
+            /** @description The header's text, with {} for the value. The default is Bearer {} for Authorization, and else {}. */
+            format?: string;
+            /** @description The header that carries it. The default is Authorization. */
+            header?: string;
+            /** @description The one host that gets the secret, over HTTPS only. */
+            host: string;
+            name: string;
+        };
         NamedTally: {
             /**
              * Format: double
@@ -1839,6 +2466,39 @@ export interface components {
             /** @description Show the details of thinking and tool calls. */
             verbose?: boolean;
         };
+        Outcome: {
+            /**
+             * Format: int64
+             * @description How many rows were added, changed or removed.
+             */
+            changed: number;
+            /** @description One for each statement that returns columns. */
+            results: components["schemas"]["Rows"][];
+        };
+        Page: {
+            description: string;
+            /**
+             * Format: date-time
+             * @description Left out for a permanent page.
+             */
+            expires?: string;
+            /** @description The hosting API that serves it, if Hearth does not. */
+            host?: string;
+            /** @enum {string} */
+            origin: "own" | "outside";
+            /** @description Who published it. */
+            person: string;
+            /**
+             * Format: int64
+             * @description In bytes.
+             */
+            size: number;
+            slug: string;
+            /** Format: date-time */
+            updated: string;
+            /** @description Where anyone can read it. */
+            url: string;
+        };
         Password: {
             password: string;
         };
@@ -1881,6 +2541,24 @@ export interface components {
         PersonaText: {
             /** @description Empty removes the file. */
             text: string;
+        };
+        Preview: {
+            /** Format: date-time */
+            expires: string;
+            /** @description In the work folder. */
+            file?: string;
+            /**
+             * @description Load an outside one only when the person asks, as not every browser can keep it off the network.
+             * @enum {string}
+             */
+            origin: "own" | "outside";
+            /** @description Its address on this server, which needs no login. Frame or open it as it is: it sandboxes the content itself. */
+            path: string;
+            /**
+             * Format: int64
+             * @description That of a server in the sandbox.
+             */
+            port?: number;
         };
         ProviderStatus: {
             /** @description It was given a key or an address. */
@@ -1948,6 +2626,13 @@ export interface components {
             /** Format: int64 */
             to: number;
         };
+        Rows: {
+            columns: string[];
+            /** @description There are further rows, which did not fit the reply. */
+            more: boolean;
+            /** @description Each value is null, a number or text. A blob is text like x'00ff', and a number that JavaScript would round is text too. */
+            rows: unknown[][];
+        };
         Say: {
             /** @description The model sees neither it nor that input. */
             aside?: boolean;
@@ -1988,6 +2673,16 @@ export interface components {
              */
             waiting: number;
         };
+        SecretValue: {
+            /** @description The header's text, with {} for the value. The default is Bearer {} for Authorization, and else {}. */
+            format?: string;
+            /** @description The header that carries it. The default is Authorization. */
+            header?: string;
+            /** @description The one host that gets the secret, over HTTPS only. */
+            host: string;
+            /** @description It is never returned. */
+            value: string;
+        };
         Segment: {
             model: string;
             /** @description The memories that the system text quotes. */
@@ -2024,6 +2719,17 @@ export interface components {
             person: string;
             /** @description The host, the command, or the like. */
             value: string;
+        };
+        Table: {
+            name: string;
+            /**
+             * Format: int64
+             * @description Views are not counted, and have 0.
+             */
+            rows: number;
+            /** @description The statements that made it, its indexes and its triggers. */
+            sql: string;
+            view: boolean;
         };
         Tally: {
             /**
@@ -2106,6 +2812,24 @@ export interface components {
              * @description Images and replay data up to this event are left out.
              */
             extras: number;
+        };
+        WorkEntry: {
+            /**
+             * @description Other is a link, a pipe or the like.
+             * @enum {string}
+             */
+            kind: "file" | "folder" | "other";
+            /** Format: date-time */
+            modified: string;
+            /** @description From the top of the work folder, with / between its parts. */
+            path: string;
+            /** Format: int64 */
+            size: number;
+        };
+        WorkListing: {
+            items: components["schemas"]["WorkEntry"][];
+            /** @description There are more than the 1,000 that are listed. */
+            more: boolean;
         };
     };
     responses: never;
@@ -2521,6 +3245,68 @@ export interface operations {
             };
         };
     };
+    getBrowser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BrowserState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getBrowserScreenshot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     cancelTurn: {
         parameters: {
             query?: never;
@@ -2608,6 +3394,67 @@ export interface operations {
                 content: {
                     "text/plain": string;
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listJobs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListJob"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    stopJob: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                job: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
@@ -2758,6 +3605,37 @@ export interface operations {
             };
         };
     };
+    listPreviews: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListPreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     redoMessage: {
         parameters: {
             query?: {
@@ -2782,6 +3660,74 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listWork: {
+        parameters: {
+            query?: {
+                /** @description From the top of the work folder. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkListing"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getWorkFile: {
+        parameters: {
+            query?: {
+                /** @description From the top of the work folder. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
             /** @description Error */
@@ -2874,6 +3820,204 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listDatabases: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListDatabase"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteDatabase: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id, or the name of a lasting one. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    downloadTable: {
+        parameters: {
+            query: {
+                table: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    queryDatabase: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DatabaseQuery"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listRows: {
+        parameters: {
+            query: {
+                table: string;
+                /** @description A column. */
+                sort?: string;
+                descending?: boolean;
+                offset?: number;
+                /** @description Fewer may come; go on from the number that did. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rows"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listTables: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id, or the name of a lasting one. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListTable"];
+                };
             };
             /** @description Error */
             default: {
@@ -3079,6 +4223,64 @@ export interface operations {
             };
         };
     };
+    listEdits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListFolderEdit"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    undoEdit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     exportEverything: {
         parameters: {
             query?: never;
@@ -3096,6 +4298,394 @@ export interface operations {
                 content: {
                     "application/zip": string;
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listFiles: {
+        parameters: {
+            query?: {
+                /** @description Words that must all be in a file's name, tags or text. */
+                q?: string;
+                tag?: string;
+                category?: "document" | "spreadsheet" | "presentation" | "image" | "audio" | "video" | "archive" | "text" | "other";
+                conversation?: string;
+                /** @description The most files. */
+                limit?: number;
+                /** @description How many files to skip. */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListFileGroup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    uploadFile: {
+        parameters: {
+            query: {
+                conversation: string;
+                name: string;
+                /** @description Refuse an image or a document that cannot be read. Otherwise it is kept, and the attachment says why. */
+                strict?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Attachment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listFileTags: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListString"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LibraryFile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    changeFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FileChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LibraryFile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    downloadFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getFileImage: {
+        parameters: {
+            query?: {
+                /** @description At most 400 pixels a side. */
+                thumbnail?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/*": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getFileText: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileText"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listFolders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListFolder"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    grantFolder: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FolderGrant"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Folder"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    revokeFolder: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
@@ -3762,6 +5352,64 @@ export interface operations {
             };
         };
     };
+    listPages: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListPage"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deletePage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                slug: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     changePassword: {
         parameters: {
             query?: never;
@@ -3961,6 +5609,99 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["AddressTest"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listSecrets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListNamedSecret"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    setSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SecretValue"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NamedSecret"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    removeSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {

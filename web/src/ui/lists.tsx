@@ -1,9 +1,9 @@
-import type { UseInfiniteQueryResult } from "@tanstack/react-query";
+import { type UseInfiniteQueryResult, useMutation } from "@tanstack/react-query";
 import { ArrowLeft, ChevronRight, Search, SearchX } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { Link, useSearchParams } from "wouter";
 import { Button } from "./Button";
-import { Empty } from "./states";
+import { Empty, Problem } from "./states";
 import { useCommonText } from "./text";
 
 /** A filter that lives in the address, so that Back returns to the same list. */
@@ -94,6 +94,23 @@ export function LinkRow({ href, detail, children }: { href: string; detail?: Rea
       </div>
       <ChevronRight className="text-soft" />
     </Link>
+  );
+}
+
+/** A Row's button. If its action fails, the reason goes on a line of its own. */
+export function RowAction({ run, children }: { run: () => Promise<unknown>; children: string }) {
+  const action = useMutation({ mutationFn: run });
+  return (
+    <>
+      <Button small busy={action.isPending} onClick={() => action.mutate()}>
+        {children}
+      </Button>
+      {action.error && (
+        <div className="basis-full">
+          <Problem error={action.error} />
+        </div>
+      )}
+    </>
   );
 }
 

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Activity, MessageCircleOff, SquarePen } from "lucide-react";
+import { Activity, MessageCircleOff, SquareTerminal, SquarePen } from "lucide-react";
 import { lazy, useMemo, useState, useSyncExternalStore } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
@@ -11,15 +11,16 @@ import { Boundary } from "@/ui/Boundary";
 import { buttonClass, IconButton } from "@/ui/Button";
 import { TopBar, useTitle } from "@/ui/Page";
 import { Empty, Failure, Notice, Problem } from "@/ui/states";
-import { send, sentFromThisTab, stop } from "./actions";
+import { sentFromThisTab, stop } from "./actions";
 import { Composer } from "./composer/Composer";
 import { type LogEvent, only } from "./log/events";
 import { Log } from "./log/log";
 import { isWorking, turnsOf } from "./log/turns";
 import { useText } from "./text";
-import { ChatContext } from "./transcript/context";
+import { ChatContext, type Side } from "./transcript/context";
 import { Transcript } from "./transcript/Transcript";
 
+const Panel = lazy(() => import("@/features/panel/Panel"));
 const Trace = lazy(() => import("@/features/trace/Trace"));
 
 /** Keeps the rest of the app in step with what happens in a conversation. */
@@ -42,9 +43,10 @@ export function ChatPage({ id }: { id: string }) {
   const conversation = useConversation(id).data;
   const change = useChange(id);
   const stopping = useMutation({ mutationFn: () => stop(id) });
-  const [traced, setTraced] = useState<number | "newest">();
+  const [side, setSide] = useState<Side>();
+  const close = () => setSide(undefined);
   const verbose = conversation?.options.verbose ?? false;
-  const chat = useMemo(() => ({ id, verbose, onTrace: setTraced }), [id, verbose]);
+  const chat = useMemo(() => ({ id, verbose, onSide: setSide }), [id, verbose]);
   const title = conversation && (conversation.title || names.untitled);
   useTitle(title);
 
@@ -55,10 +57,16 @@ export function ChatPage({ id }: { id: string }) {
         <TopBar>
           <h1 className="min-w-0 flex-1 truncate px-2 font-medium">{title}</h1>
           <IconButton
+            icon={SquareTerminal}
+            label={t.panel}
+            aria-pressed={!!side?.view}
+            onClick={() => setSide(side?.view ? undefined : { view: "terminal" })}
+          />
+          <IconButton
             icon={Activity}
             label={t.trace}
-            aria-pressed={traced !== undefined}
-            onClick={() => setTraced(traced ? undefined : "newest")}
+            aria-pressed={!!side?.trace}
+            onClick={() => setSide(side?.trace ? undefined : { trace: "newest" })}
           />
           <IconButton icon={SquarePen} label={names.newChat} onClick={() => navigate("/")} className="md:hidden" />
         </TopBar>
@@ -70,7 +78,7 @@ export function ChatPage({ id }: { id: string }) {
           <Problem error={change.error ?? stopping.error} />
           <Composer
             conversation={id}
-            onSend={(message) => send(id, message)}
+            open={() => Promise.resolve(id)}
             onStop={turns.some(isWorking) ? () => stopping.mutate() : undefined}
             picker={
               conversation && <ModelPicker options={conversation.options} onChange={(options) => change.mutate({ options })} />
@@ -78,9 +86,19 @@ export function ChatPage({ id }: { id: string }) {
           />
         </div>
       </div>
-      {traced !== undefined && (
+      {side && (
         <Boundary quiet>
-          <Trace id={id} turns={turns} chosen={traced} onClose={() => setTraced(undefined)} />
+          {side.trace && <Trace id={id} turns={turns} chosen={side.trace} onClose={close} />}
+          {side.view && (
+            <Panel
+              id={id}
+              turns={turns}
+              output={state.draft.output}
+              view={side.view}
+              onView={(view) => setSide({ view })}
+              onClose={close}
+            />
+          )}
         </Boundary>
       )}
     </div>

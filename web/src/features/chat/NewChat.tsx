@@ -10,7 +10,7 @@ import { buttonClass } from "@/ui/Button";
 import { Logo } from "@/ui/Logo";
 import { TopBar, useTitle } from "@/ui/Page";
 import { Notice } from "@/ui/states";
-import { create, send } from "./actions";
+import { create } from "./actions";
 import { Composer, type ComposerHandle } from "./composer/Composer";
 import { useText } from "./text";
 
@@ -36,10 +36,9 @@ export function NewChat() {
   );
   useTitle(undefined);
 
-  async function start(message: Schema["NewMessage"]): Promise<void> {
-    made.current ??= (await create(options)).id;
-    await send(made.current, message);
+  function onSent(): void {
     void refresh("conversations");
+    navigate(`/c/${made.current}`);
   }
 
   return (
@@ -61,8 +60,8 @@ export function NewChat() {
         <Composer
           ref={composer}
           conversation="new"
-          onSend={start}
-          onSent={() => navigate(`/c/${made.current}`)}
+          open={async () => (made.current ??= (await create(options)).id)}
+          onSent={onSent}
           picker={<ModelPicker options={options} onChange={setOptions} />}
         />
         <div className="flex flex-wrap justify-center gap-2 max-sm:hidden">

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { api, byId, ok, queries } from "@/api/client";
+import { api, byId, ok, purge } from "@/api/client";
 import { useFormat } from "@/i18n/format";
 import { Markdown } from "@/markdown/Markdown";
 import { Ask } from "@/ui/Ask";
@@ -21,7 +21,7 @@ export function DocumentView({ id }: { id: string }) {
   const query = useQuery({ queryKey: ["documents", "one", id], queryFn: () => ok(api.GET("/api/documents/{id}", byId(id))) });
   async function remove(): Promise<void> {
     await ok(api.DELETE("/api/documents/{id}", byId(id)));
-    queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] === "memories" || queryKey[0] === "documents" });
+    purge("memories", "documents");
     navigate("/memory/documents", { replace: true });
   }
   // Outside Loaded, so that what is being typed outlasts a failed reading.

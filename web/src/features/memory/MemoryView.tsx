@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
-import { api, byId, ok, queries, refresh, type Schema } from "@/api/client";
+import { api, byId, ok, purge, refresh, type Schema } from "@/api/client";
 import { addressOf } from "@/features/conversations/data";
 import { useText as useConversationText } from "@/features/conversations/text";
 import { Ask } from "@/ui/Ask";
@@ -89,8 +89,7 @@ function Forget({ memory: { id, history, from } }: { memory: Detail }) {
   const { untitled } = useConversationText();
   async function forget(): Promise<void> {
     await ok(api.DELETE("/api/memories/{id}", byId(id)));
-    // Dropped, not refreshed: a list that was read earlier would show the words once more.
-    queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] === "memories" || queryKey[0] === "documents" });
+    purge("memories", "documents");
     navigate("/memory/facts", { replace: true });
     void refresh("conversations");
   }

@@ -1,9 +1,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Sparkles, Undo2 } from "lucide-react";
+import { Sparkles } from "lucide-react";
 import { Link } from "wouter";
 import { api, byId, ok, refresh, type Schema } from "@/api/client";
 import { useFormat } from "@/i18n/format";
 import { Button } from "@/ui/Button";
+import { RowAction } from "@/ui/lists";
 import { Card, NoRows, Row, Section } from "@/ui/Page";
 import { Badge, Loaded, Notice, Problem } from "@/ui/states";
 import { useCommonText } from "@/ui/text";
@@ -58,28 +59,16 @@ export default function Tidying() {
 function Run({ run: { id, time, undone, changes } }: { run: Schema["Consolidation"] }) {
   const t = useText();
   const common = useCommonText();
-  const undo = useMutation({
-    mutationFn: () => ok(api.POST("/api/consolidations/{id}/undo", byId(id))),
-    onSuccess: () => refresh("memories"),
-  });
+  const undo = () => ok(api.POST("/api/consolidations/{id}/undo", byId(id))).then(() => refresh("memories"));
   return (
-    <>
-      <Card>
-        <Row title={useFormat().moment(time)}>
-          {undone ? (
-            <Badge>{t.undone}</Badge>
-          ) : (
-            <Button small icon={Undo2} busy={undo.isPending} onClick={() => undo.mutate()}>
-              {common.undo}
-            </Button>
-          )}
-        </Row>
-        {changes.map((change, i) => (
-          <Change key={i} change={change} />
-        ))}
-      </Card>
-      <Problem error={undo.error} />
-    </>
+    <Card>
+      <Row title={useFormat().moment(time)}>
+        {undone ? <Badge>{t.undone}</Badge> : <RowAction run={undo}>{common.undo}</RowAction>}
+      </Row>
+      {changes.map((change, i) => (
+        <Change key={i} change={change} />
+      ))}
+    </Card>
   );
 }
 

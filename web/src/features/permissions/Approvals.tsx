@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { api, byId, ok, refresh, type Schema } from "@/api/client";
 import { useSession } from "@/api/session";
@@ -6,10 +6,9 @@ import { Approval } from "@/features/chat/transcript/Approval";
 import { reveal } from "@/features/chat/transcript/arguments";
 import { addressOf, useApprovals, useConversation } from "@/features/conversations/data";
 import { useFormat } from "@/i18n/format";
-import { Button } from "@/ui/Button";
-import { dotted } from "@/ui/lists";
+import { dotted, RowAction } from "@/ui/lists";
 import { Card, NoRows, Row, Section } from "@/ui/Page";
-import { Loaded, Problem } from "@/ui/states";
+import { Loaded } from "@/ui/states";
 import { useCommonText } from "@/ui/text";
 import { useText } from "./text";
 
@@ -63,23 +62,13 @@ function Pending({ approval }: { approval: Schema["PendingApproval"] }) {
 function Grant({ grant: { id, kind, value, person, created } }: { grant: Schema["StandingGrant"] }) {
   const t = useText();
   const me = useSession().data?.person?.id;
-  const revoke = useMutation({
-    mutationFn: () => ok(api.DELETE("/api/grants/{id}", byId(id))),
-    onSuccess: () => refresh("grants"),
-  });
+  const revoke = () => ok(api.DELETE("/api/grants/{id}", byId(id))).then(() => refresh("grants"));
   return (
     <Row
       title={<code className="text-sm">{reveal(value)}</code>}
       detail={dotted(kind, person !== me && person, useFormat().date(created))}
     >
-      <Button small busy={revoke.isPending} onClick={() => revoke.mutate()}>
-        {t.revoke}
-      </Button>
-      {revoke.error && (
-        <div className="basis-full">
-          <Problem error={revoke.error} />
-        </div>
-      )}
+      <RowAction run={revoke}>{t.revoke}</RowAction>
     </Row>
   );
 }

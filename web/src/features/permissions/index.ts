@@ -1,4 +1,4 @@
-import { Scale, ScrollText, ShieldCheck } from "lucide-react";
+import { FolderOpen, LockKeyhole, Scale, ScrollText, ShieldCheck } from "lucide-react";
 import { lazy } from "react";
 import type { PageEntry } from "@/ui/Page";
 
@@ -15,6 +15,21 @@ export const rulesPage: PageEntry = {
   icon: Scale,
   ownerOnly: true,
   view: lazy(() => import("./Rules")),
+};
+
+export const foldersPage: PageEntry = {
+  path: "/permissions/folders",
+  title: ["Folders", "文件夹", "資料夾"],
+  icon: FolderOpen,
+  view: lazy(() => import("./Folders")),
+};
+
+export const secretsPage: PageEntry = {
+  path: "/permissions/secrets",
+  title: ["Secrets", "密钥", "密鑰"],
+  icon: LockKeyhole,
+  ownerOnly: true,
+  view: lazy(() => import("./Secrets")),
 };
 
 export const auditPage: PageEntry = {

@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Activity, X } from "lucide-react";
+import { Activity } from "lucide-react";
 import { Link } from "wouter";
 import { api, byId, ok } from "@/api/client";
 import { useIsOwner } from "@/api/session";
@@ -7,12 +7,9 @@ import type { Turn } from "@/features/chat/log/turns";
 import { useText as useUsageText } from "@/features/usage/text";
 import { tokensOf } from "@/features/usage/tokens";
 import { useFormat } from "@/i18n/format";
-import { IconButton } from "@/ui/Button";
-import { Modal } from "@/ui/Dialog";
 import { Figures } from "@/ui/figures";
-import { useMedia } from "@/ui/media";
+import { SidePanel } from "@/ui/SidePanel";
 import { Empty, Loaded } from "@/ui/states";
-import { useCommonText } from "@/ui/text";
 import { useText } from "./text";
 import { Timeline } from "./Timeline";
 
@@ -24,21 +21,15 @@ interface TraceProps {
   onClose: () => void;
 }
 
-/** The trace inspector: beside the chat where there is room, and over it where there is not. */
+/** The trace inspector. */
 export default function Trace({ id, turns, chosen, onClose }: TraceProps) {
   const t = useText();
-  const common = useCommonText();
   const owner = useIsOwner();
-  const beside = useMedia("(width >= 75rem)");
   const traced = turns.filter(({ events }) => events.some((e) => e.kind === "intake")).reverse();
   const unfolded = chosen === "newest" ? traced[0]?.key : chosen;
   const heading = "pt-3 text-xs font-medium text-soft";
-  const panel = (
-    <div className="flex h-full flex-col">
-      <div className="flex h-14 shrink-0 items-center justify-between ps-4 pe-3">
-        <h2 className="pt-1 font-serif text-[22px]">{t.trace}</h2>
-        <IconButton icon={X} label={common.close} onClick={onClose} />
-      </div>
+  return (
+    <SidePanel title={t.trace} onClose={onClose}>
       {traced.length === 0 ? (
         <Empty icon={Activity} title={t.none}>
           {t.noneWhy}
@@ -58,16 +49,7 @@ export default function Trace({ id, turns, chosen, onClose }: TraceProps) {
           )}
         </div>
       )}
-    </div>
-  );
-  return beside ? (
-    <aside aria-label={t.trace} className="w-96 shrink-0 border-s bg-sunk">
-      {panel}
-    </aside>
-  ) : (
-    <Modal label={t.trace} onClose={onClose} className="ms-auto h-dvh max-h-none w-full max-w-md bg-sunk">
-      {panel}
-    </Modal>
+    </SidePanel>
   );
 }
 

@@ -1,12 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowUp, Paperclip, Square, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, type Ref, useEffect, useImperativeHandle, useRef } from "react";
-import { type Schema, Unreachable } from "@/api/client";
+import { Unreachable } from "@/api/client";
 import { IconButton, Spinner } from "@/ui/Button";
 import { Form, isEnter } from "@/ui/Field";
 import { Problem } from "@/ui/states";
 import { TextBox } from "@/ui/TextBox";
-import { newKey } from "../actions";
+import { newKey, send } from "../actions";
 import { useText } from "../text";
 import { Attachment } from "../transcript/Attachment";
 import { useCommands } from "./commands";
@@ -22,7 +22,8 @@ export interface ComposerHandle {
 interface ComposerProps {
   /** Names the unsent text. */
   conversation: string;
-  onSend: (message: Schema["NewMessage"]) => Promise<unknown>;
+  /** Returns the id of the conversation to send to, and may first make it. */
+  open: () => Promise<string>;
   onSent?: () => void;
   /** Given while there is something to stop. */
   onStop?: () => void;
@@ -33,14 +34,20 @@ interface ComposerProps {
 const hasKeyboard = () => matchMedia("(pointer: fine)").matches;
 
 /** The message box. What was typed stays in it until the server has stored it. */
-export function Composer({ conversation, onSend, onSent, onStop, picker, ref }: ComposerProps) {
+export function Composer({ conversation, open, onSent, onStop, picker, ref }: ComposerProps) {
   const t = useText();
   const box = useRef<HTMLTextAreaElement>(null);
   const chooser = useRef<HTMLInputElement>(null);
   const [text, setText] = useUnsent(conversation);
-  const { files, add, remove } = useFiles();
+  const { files, add, remove, attach } = useFiles();
   const commands = useCommands(text, setText);
-  const sending = useMutation({ mutationFn: onSend, retry: (failures, error) => error instanceof Unreachable && failures < 2 });
+  const sending = useMutation({
+    async mutationFn({ text, files, key }: { text: string; files: PickedFile[]; key: string }) {
+      const id = await open();
+      await send(id, { text, key, attachments: await Promise.all(files.map((each) => attach(each, id))) });
+    },
+    retry: (failures, error) => error instanceof Unreachable && failures < 2,
+  });
 
   useEffect(() => {
     if (hasKeyboard()) box.current?.focus();
@@ -53,14 +60,13 @@ export function Composer({ conversation, onSend, onSent, onStop, picker, ref }: 
   }));
 
   const blank = !text.trim() && files.length === 0;
-  const blocked = blank || sending.isPending || files.some((each) => !each.ready);
+  const blocked = blank || sending.isPending || files.some((each) => each.busy || each.error);
 
   function submit(): void {
     if (blocked) return;
-    const message = { text: text.trim(), attachments: files.flatMap((each) => each.ready ?? []) };
     // A message that failed may have arrived all the same, so it keeps its key.
-    const { key, ...failed } = (sending.isError && sending.variables) || {};
-    const again = JSON.stringify(failed) === JSON.stringify(message);
+    const failed = sending.isError ? sending.variables : undefined;
+    const again = failed?.text === text.trim() && failed.files === files;
     const clear = () => {
       const now = box.current?.value ?? text;
       setText(now.startsWith(text) ? now.slice(text.length) : now);
@@ -68,7 +74,7 @@ export function Composer({ conversation, onSend, onSent, onStop, picker, ref }: 
       if (box.current) onSent?.();
     };
     // The promise settles even if the page has moved on, and the unsent text must go then too. An error shows above.
-    sending.mutateAsync({ ...message, key: again ? key : newKey() }).then(clear, () => {});
+    sending.mutateAsync({ text: text.trim(), files, key: again ? failed.key : newKey() }).then(clear, () => {});
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -98,7 +104,7 @@ export function Composer({ conversation, onSend, onSent, onStop, picker, ref }: 
         {files.length > 0 && (
           <ul className="flex flex-wrap items-end gap-3 px-4 pt-4">
             {files.map((each) => (
-              <Picked key={each.id} picked={each} onRemove={() => remove([each])} />
+              <Picked key={each.id} picked={each} sending={sending.isPending} onRemove={() => remove([each])} />
             ))}
           </ul>
         )}
@@ -153,12 +159,20 @@ export function Composer({ conversation, onSend, onSent, onStop, picker, ref }: 
   );
 }
 
-function Picked({ picked: { file, ready, error }, onRemove }: { picked: PickedFile; onRemove: () => void }) {
+function Picked({
+  picked: { file, image, busy, error },
+  sending,
+  onRemove,
+}: {
+  picked: PickedFile;
+  sending: boolean;
+  onRemove: () => void;
+}) {
   const t = useText();
   return (
     <li className={`relative flex max-w-full items-center gap-2 rounded-xl ${error ? "ring ring-bad" : ""}`}>
-      <Attachment attachment={ready ?? { name: file.name }} small />
-      {!ready && !error && <Spinner />}
+      <Attachment attachment={image ?? { name: file.name }} small />
+      {(busy || (sending && !image)) && <Spinner />}
       <button
         type="button"
         aria-label={t.remove(file.name)}

@@ -1,61 +1,62 @@
-import { useState } from "react";
-import { api, ok, type Schema } from "@/api/client";
+import { useRef, useState } from "react";
+import { api, ok, Refusal, type Schema, withFile } from "@/api/client";
 import { useText } from "../text";
 
-/** A file in the composer. It has a `ready` or an `error` once it has been read. */
+type Attachment = Schema["Attachment"];
+
+/** A file in the composer. */
 export interface PickedFile {
   file: File;
   id: number;
-  ready?: Schema["Attachment"];
+  busy: boolean;
+  /** Set once an image is stored, so that it can be shown. */
+  image?: Attachment;
   error?: Error;
 }
 
-/** The server has the real limit. This one only keeps a dropped film from being read into memory. */
-const largestText = 16 << 20;
-
-/** Returns a file's text, in UTF-8 or, with a byte order mark, UTF-16. Throws if it is not text. */
-export function decodeText(bytes: Uint8Array): string {
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()] ?? "utf-8";
-  const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  if (text.includes("\0") || text.startsWith("%PDF-")) throw new TypeError("not text");
-  return text;
+/** Stores a file that is an image. One in a format that Hearth cannot show goes as any other file does. */
+async function storeImage(file: File): Promise<Attachment | undefined> {
+  if (!file.type.startsWith("image/")) return;
+  try {
+    return { ...(await ok(api.POST("/api/uploads", withFile(file)))), name: file.name };
+  } catch (error) {
+    if (!(error instanceof Refusal && error.status === 422)) throw error;
+  }
 }
 
-function upload(file: File): Promise<Schema["Attachment"]> {
-  return ok(
-    api.POST("/api/uploads", { body: "", bodySerializer: () => file, headers: { "Content-Type": "application/octet-stream" } }),
-  );
-}
-
-/** The files that will go with the next message. Each is read or uploaded as it is added. */
+/** The files that will go with the next message. None enters the library or the work folder before it is sent. */
 export function useFiles() {
   const t = useText();
   const [files, setFiles] = useState<PickedFile[]>([]);
-
-  async function read(file: File): Promise<Schema["Attachment"]> {
-    if (file.type.startsWith("image/") && file.type !== "image/svg+xml") return upload(file);
-    if (file.size > largestText) throw new Error(t.tooLarge);
-    const text = await file
-      .arrayBuffer()
-      .then((buffer) => decodeText(new Uint8Array(buffer)))
-      .catch(() => Promise.reject(new Error(t.notText)));
-    if (!text.trim()) throw new Error(t.emptyFile);
-    return { text };
-  }
+  const stored = useRef(new WeakMap<File, Promise<Attachment>>());
 
   function add(added: Iterable<File>): void {
     for (const file of added) {
       const id = Math.random();
       const settle = (outcome: Partial<PickedFile>) =>
-        setFiles((all) => all.map((each) => (each.id === id ? { ...each, ...outcome } : each)));
-      setFiles((all) => [...all, { file, id }]);
-      read(file).then(
-        (attachment) => settle({ ready: { ...attachment, name: file.name } }),
-        (error: Error) => settle({ error }),
-      );
+        setFiles((all) => all.map((each) => (each.id === id ? { ...each, ...outcome, busy: false } : each)));
+      setFiles((all) => [...all, { file, id, busy: true }]);
+      if (file.size === 0) settle({ error: new Error(t.emptyFile) });
+      else
+        storeImage(file).then(
+          (image) => settle({ image }),
+          (error: Error) => settle({ error }),
+        );
     }
   }
 
+  /** Puts a file into a conversation, once however often its message is tried. */
+  async function attach({ file, image }: PickedFile, conversation: string): Promise<Attachment> {
+    if (image) return image;
+    const params = { query: { conversation, name: file.name } };
+    const upload = stored.current.get(file) ?? ok(api.POST("/api/files", { params, ...withFile(file) }));
+    stored.current.set(file, upload);
+    return upload.catch((error: Error) => {
+      stored.current.delete(file);
+      throw error instanceof Refusal ? new Refusal(error.status, `${file.name}: ${error.message}`) : error;
+    });
+  }
+
   const remove = (gone: PickedFile[]) => setFiles((all) => all.filter(({ id }) => !gone.some((each) => each.id === id)));
-  return { files, add, remove };
+  return { files, add, remove, attach };
 }

@@ -1,27 +1,47 @@
 import { FileText } from "lucide-react";
+import { lazy, useState } from "react";
 import type { Schema } from "@/api/client";
+import { Boundary } from "@/ui/Boundary";
 import { useCommonText } from "@/ui/text";
 
-/** An image, or the name of a text file. Images have a fixed height, so that loading one moves nothing. */
-export function Attachment({ attachment: { name, blob }, small }: { attachment: Schema["Attachment"]; small?: boolean }) {
+const FileView = lazy(() => import("@/features/files/FileView"));
+
+/** An image, or the name of a file, which opens its preview. Images have a fixed height, so that loading one moves nothing. */
+export function Attachment({ attachment: { name, blob, file }, small }: { attachment: Schema["Attachment"]; small?: boolean }) {
   const t = useCommonText();
-  if (blob) {
-    const address = `/api/uploads/${encodeURIComponent(blob)}`;
-    return (
-      <a href={address} target="_blank" rel="noreferrer" className="block rounded-xl">
-        <img
-          src={address}
-          alt={name || t.image}
-          loading="lazy"
-          className={`rounded-xl border bg-sunk object-cover ${small ? "size-14" : "h-44 max-w-72 min-w-16"}`}
-        />
-      </a>
-    );
-  }
-  return (
-    <span className="flex h-10 max-w-60 items-center gap-2 rounded-xl border bg-card px-3 text-sm">
+  const [open, setOpen] = useState(false);
+  const address = blob && `/api/uploads/${encodeURIComponent(blob)}`;
+  const face = address ? (
+    <img
+      src={address}
+      alt={name || t.image}
+      loading="lazy"
+      className={`rounded-xl border bg-sunk object-cover ${small ? "size-14" : "h-44 max-w-72 min-w-16"}`}
+    />
+  ) : (
+    <span className="flex h-10 max-w-60 items-center gap-2 rounded-xl border bg-card px-3 text-sm in-[button:hover]:bg-sunk">
       <FileText className="text-ember" />
       <span className="truncate">{name}</span>
     </span>
+  );
+  if (!file)
+    return address ? (
+      <a href={address} target="_blank" rel="noreferrer" className="block rounded-xl">
+        {face}
+      </a>
+    ) : (
+      face
+    );
+  return (
+    <>
+      <button type="button" className="rounded-xl" onClick={() => setOpen(true)}>
+        {face}
+      </button>
+      {open && (
+        <Boundary quiet>
+          <FileView id={file} onClose={() => setOpen(false)} />
+        </Boundary>
+      )}
+    </>
   );
 }

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Lightbulb } from "lucide-react";
-import { use } from "react";
+import { Fragment, use } from "react";
 import { Link } from "wouter";
 import { Markdown } from "@/markdown/Markdown";
 import { Button } from "@/ui/Button";
@@ -13,7 +13,7 @@ import { useText } from "../text";
 import { ChatContext } from "./context";
 import { Fold } from "./Fold";
 import { Memories } from "./Memories";
-import { ToolCard } from "./ToolCard";
+import { Made, ToolCard } from "./ToolCard";
 
 interface StepProps {
   turn: Turn;
@@ -68,7 +68,10 @@ function Reply({ turn, reply, draft }: { turn: Turn; reply: EventOf<"reply">; dr
           text && (type === "thinking" ? <Thinking key={i} text={text} /> : <Markdown key={i} text={text} />),
       )}
       {calls.map((call) => (
-        <ToolCard key={call.id} call={call} output={draft?.output[call.id]} />
+        <Fragment key={call.id}>
+          <ToolCard call={call} output={draft?.output[call.id]} />
+          <Made call={call} />
+        </Fragment>
       ))}
       {(stop === "cut" || stop === "refused") && <Notice tone="warn">{t[stop]}</Notice>}
     </>

@@ -1,6 +1,7 @@
-import { Ban, Check, ChevronRight, CircleHelp, Clock, LoaderCircle, X } from "lucide-react";
+import { AppWindow, Ban, Check, ChevronRight, CircleHelp, Clock, LoaderCircle, X } from "lucide-react";
 import { use, useState } from "react";
 import { useFormat } from "@/i18n/format";
+import { Button } from "@/ui/Button";
 import type { ToolCall } from "../log/turns";
 import { useText } from "../text";
 import { Approval } from "./Approval";
@@ -61,11 +62,28 @@ export function ToolCard({ call, output }: { call: ToolCall; output?: string }) 
               <pre className="p-3 text-[12.5px] leading-relaxed wrap-anywhere whitespace-pre-wrap">{text}</pre>
             </div>
           )}
-          {result?.images?.map((image) => (
-            <Attachment key={image.blob} attachment={image} />
-          ))}
           {call.decision && <p className="text-xs text-soft">{t[verdicts[call.decision.data.verdict]]}</p>}
         </div>
+      )}
+    </div>
+  );
+}
+
+/** What a call made for the person to see. It is never folded. */
+export function Made({ call: { tool, result } }: { call: ToolCall }) {
+  const t = useText();
+  const { onSide } = use(ChatContext);
+  const { files = [], images = [], outcome } = result?.data ?? {};
+  const made = [...files, ...images.filter((image) => !files.some(({ blob }) => blob === image.blob))];
+  return (
+    <div className="flex flex-wrap items-end gap-2 empty:hidden">
+      {made.map((attachment, i) => (
+        <Attachment key={i} attachment={attachment} />
+      ))}
+      {tool === "preview_page" && outcome === "ok" && (
+        <Button icon={AppWindow} onClick={() => onSide({ view: "preview" })}>
+          {t.openPreview}
+        </Button>
       )}
     </div>
   );

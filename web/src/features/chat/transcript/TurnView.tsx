@@ -77,7 +77,7 @@ function Progress({ turn, draft }: { turn: Turn; draft: Draft }) {
 function Actions({ turn, last }: { turn: Turn; last: boolean }) {
   const t = useText();
   const format = useFormat();
-  const { id, onTrace } = use(ChatContext);
+  const { id, onSide } = use(ChatContext);
   const retry = useMutation({ mutationFn: (seq: number) => redo(id, { seq }) });
   const { input } = turn;
   const words = wordsOf(turn);
@@ -102,7 +102,7 @@ function Actions({ turn, last }: { turn: Turn; last: boolean }) {
         {last && ended && input && words && (
           <IconButton small icon={RotateCcw} label={t.retry} disabled={retry.isPending} onClick={() => retry.mutate(input.seq)} />
         )}
-        {model && <IconButton small icon={Activity} label={t.trace} onClick={() => onTrace(turn.key)} />}
+        {model && <IconButton small icon={Activity} label={t.trace} onClick={() => onSide({ trace: turn.key })} />}
         {model && (
           <span className="truncate ps-2 text-xs text-soft">
             {[model.split("/").at(-1), cost > 0 && format.money(cost)].filter(Boolean).join(" · ")}

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { decodeText } from "./files";
+import { decodeText } from "./decode";
 
 test("text reads the same however an editor saved it", () => {
   const text = "café 你好";
