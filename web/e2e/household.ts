@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Hearth } from "./hearth";
-import { type Model, use } from "./model";
+import { found, type Model } from "./model";
 
 const dinner = `Here is a meat-free menu for six that leaves you free once people arrive.
 
@@ -62,13 +62,13 @@ async function stock(hearth: Hearth, model: Model): Promise<Record<string, strin
 
   const sql = `CREATE TABLE spending (day, shop, amount, note); INSERT INTO spending VALUES
     ('2026-10-02', 'Market', 23.4, 'Squash, leeks and pears'), ('2026-10-03', 'Bakery', 6, NULL), ('2026-10-05', 'Hardware', 112.9, 'Radiator key')`;
-  model.will(use("sql", { database: "household", sql }), {
+  model.will(found("sql", { database: "household", sql }), {
     call: "write_file",
     with: { path: "invitation.html", content: invitation },
   });
-  model.will({ call: "shell", with: { command: "wc -c *.html" } }, use("preview_page", { path: "invitation.html" }));
-  model.will(use("write_docx", { name: "Menu", markdown: `# Menu\n\n${dinner}` }));
-  model.will(use("publish_page", { path: "invitation.html", slug: "dinner", description: "Saturday’s invitation" }));
+  model.will({ call: "shell", with: { command: "wc -c *.html" } }, found("preview_page", { path: "invitation.html" }));
+  model.will(found("write_docx", { name: "Menu", markdown: `# Menu\n\n${dinner}` }));
+  model.will(found("publish_page", { path: "invitation.html", slug: "dinner", description: "Saturday’s invitation" }));
   model.will("The invitation is published, and the menu is ready to print.");
   const work = await hearth.converse("The invitation", "Make an invitation and a menu, and note what I spent");
   await hearth.allow(work);

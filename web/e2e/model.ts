@@ -6,8 +6,8 @@ import { text } from "node:stream/consumers";
 /** A piece of a scripted reply: words, thinking, a tool call, a refusal, or a promise to wait for. */
 export type Piece = string | { think: string } | { call: string; with: object } | { status: number } | Promise<unknown>;
 
-/** A call of any tool, core or not. */
-export const use = (name: string, given: object): Piece => ({ call: "use_tool", with: { name, arguments: given } });
+/** A call of a tool that is not in every request. */
+export const found = (name: string, given: object): Piece => ({ call: "use_tool", with: { name, arguments: given } });
 
 /** A point in a reply at which the model holds until the test lets it go on. */
 export function gate(): { held: Promise<void>; open: () => void } {

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { button, confirm, expect, link, say, test } from "../fixtures";
-import { use } from "../model";
+import { found } from "../model";
 
 test("files that are sent and made are previewed, tagged, found and deleted", async ({ page, model }) => {
-  model.will(use("write_docx", { name: "Menu", markdown: "# Menu\n\nLeek pie" }));
+  model.will(found("write_docx", { name: "Menu", markdown: "# Menu\n\nLeek pie" }));
   await page.goto("/");
   await page
     .locator("input[type=file]")
@@ -40,7 +40,7 @@ test("files that are sent and made are previewed, tagged, found and deleted", as
 
 test("a database is browsed, sorted, queried and deleted", async ({ page, hearth, model }) => {
   const sql = "CREATE TABLE days AS WITH RECURSIVE c(n) AS (SELECT 1 UNION SELECT n + 1 FROM c WHERE n < 130) SELECT n FROM c";
-  model.will(use("sql", { database: "diary", sql }));
+  model.will(found("sql", { database: "diary", sql }));
   await hearth.converse("Days", "Count the days");
   await page.goto("/library/databases");
   await link(page, /diary/).click();
@@ -62,8 +62,8 @@ test("a database is browsed, sorted, queried and deleted", async ({ page, hearth
 
 test("a page is previewed with no origin, published, and taken down", async ({ page, model }) => {
   model.will({ call: "write_file", with: { path: "a.html", content: "<script>document.write('Origin: ' + origin)</script>" } });
-  model.will(use("preview_page", { path: "a.html" }));
-  model.will(use("publish_page", { path: "a.html", slug: "party" }));
+  model.will(found("preview_page", { path: "a.html" }));
+  model.will(found("publish_page", { path: "a.html", slug: "party" }));
   await page.goto("/");
   await say(page, "Make a page");
   await button(page, "Open the preview").click();

@@ -1,5 +1,5 @@
 import { button, expect, say, test } from "../fixtures";
-import { use } from "../model";
+import { found } from "../model";
 
 test("the panel shows live output, jobs and files, and polls only while it is open", async ({ page, model }) => {
   model.will({ call: "shell", with: { command: "echo ser''ving; sleep 80", background: true } });
@@ -20,7 +20,7 @@ test("the panel shows live output, jobs and files, and polls only while it is op
   await expect(panel.locator("pre")).toHaveText("你好");
 
   await button(page, "Trace").first().click();
-  await expect(panel).toHaveCount(0);
+  await expect(page.getByRole("complementary")).toHaveText([/Hearth/, /^Trace/]);
   const polls: string[] = [];
   page.on("request", (request) => /\/(work|jobs)/.test(request.url()) && polls.push(request.url()));
   await page.clock.fastForward(10_000);
@@ -31,7 +31,7 @@ test("the panel shows live output, jobs and files, and polls only while it is op
 
 test("the panel shows what the browser does", async ({ page, hearth, model }) => {
   await hearth.call("PATCH", "/settings", { "fetch.allow": model.site.host });
-  model.will(use("browser_navigate", { url: model.site.href }));
+  model.will(found("browser_navigate", { url: model.site.href }));
   await page.goto(`/c/${await hearth.converse("The bakery", `Open ${model.site.href}`)}`);
   await button(page, "Live panel").click();
   await page.getByRole("radio", { name: "Browser" }).check();

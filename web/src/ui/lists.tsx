@@ -55,14 +55,18 @@ interface ChipsProps {
 /** Narrows a list to one of some choices. Pressing it again lets go. */
 export function Chips({ label, value, choices, onChange }: ChipsProps) {
   return (
-    <div role="group" aria-label={label} className="flex flex-wrap gap-1.5 empty:hidden">
+    <div
+      role="group"
+      aria-label={label}
+      className="flex gap-1.5 [scrollbar-width:none] empty:hidden max-sm:-mx-4 max-sm:-my-1 max-sm:overflow-x-auto max-sm:px-4 max-sm:py-1 sm:flex-wrap"
+    >
       {choices.map(([choice, text]) => (
         <button
           key={choice}
           type="button"
           aria-pressed={choice === value}
           onClick={() => onChange(choice === value ? "" : choice)}
-          className="h-8 max-w-full truncate rounded-full border px-3 text-[13px] font-medium text-soft transition-colors hover:bg-sunk hover:text-ink aria-pressed:border-ember/40 aria-pressed:bg-ember-wash aria-pressed:text-ember"
+          className="h-8 max-w-full shrink-0 truncate rounded-full border px-3 text-[13px] font-medium text-soft transition-colors hover:bg-sunk hover:text-ink aria-pressed:border-ember/40 aria-pressed:bg-ember-wash aria-pressed:text-ember"
         >
           {text}
         </button>

@@ -33,7 +33,7 @@ export function DocumentView({ id }: { id: string }) {
         {({ title, text, tags, updated }) => (
           <Card padded>
             <div className="flex flex-wrap items-start gap-2 border-b pb-4">
-              <div className="min-w-0 flex-1 basis-56 wrap-anywhere">
+              <div className="min-w-0 flex-1 basis-full sm:basis-0 wrap-anywhere">
                 <h2 dir="auto" className="font-serif text-3xl">
                   {title}
                 </h2>

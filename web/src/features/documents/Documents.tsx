@@ -4,6 +4,7 @@ import { Link, useParams } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { api, ok } from "@/api/client";
 import { useFormat } from "@/i18n/format";
+import { gist } from "@/markdown/gist";
 import { buttonClass } from "@/ui/Button";
 import { Chips, dotted, LinkRow, NoMatch, SearchBox, tagChoices, useFilter } from "@/ui/lists";
 import { Card } from "@/ui/Page";
@@ -26,9 +27,6 @@ function useDocuments(q: string, tag: string) {
     placeholderData: keepPreviousData,
   });
 }
-
-/** A line's worth of Markdown, without the marks that begin its lines. */
-const gist = (text: string) => text.replace(/^\s*(#+|[-*>]|\d+\.) (\[[ x]\] )?|\*\*/gm, "");
 
 function List() {
   const t = useText();

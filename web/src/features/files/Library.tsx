@@ -57,7 +57,7 @@ export default function Library() {
     );
   return (
     <>
-      <div className="grid gap-3">
+      <div className="flex flex-col gap-3">
         <SearchBox label={t.search} value={words} onChange={setWords} />
         <Chips
           label={t.category}

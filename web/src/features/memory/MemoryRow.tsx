@@ -1,4 +1,5 @@
 import { useFormat } from "@/i18n/format";
+import { gist } from "@/markdown/gist";
 import { dotted, LinkRow } from "@/ui/lists";
 import { type Memory, memoryAddress } from "./data";
 import { useCategoryNames, useText } from "./text";
@@ -17,7 +18,7 @@ export function MemoryRow({ memory }: { memory: Memory }) {
   return (
     <LinkRow href={kind === "document" ? `/memory/documents/${ref}` : memoryAddress(id)} detail={useCaption()(memory)}>
       {title && <b className="me-2 font-semibold">{title}</b>}
-      {text.slice(0, 600)}
+      {kind === "fact" ? text : gist(text)}
     </LinkRow>
   );
 }

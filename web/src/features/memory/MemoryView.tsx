@@ -69,7 +69,7 @@ function Statement({ memory }: { memory: Detail }) {
       ) : null}
       {links.some((link) => link.kind === "stale") && <Notice tone="warn">{t.stale}</Notice>}
       <div className="flex flex-wrap items-center gap-2">
-        <p className="flex-1 basis-56 text-sm text-soft">
+        <p className="flex-1 basis-full sm:basis-0 text-sm text-soft">
           {dotted(caption, uses && t.uses(uses), shared && t.shared, origin === "outside" && t.outside)}
         </p>
         {kind === "fact" && !replaced_by && (

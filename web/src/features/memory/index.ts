@@ -18,7 +18,7 @@ export const tidyingPage: PageEntry = {
 
 export const transferPage: PageEntry = {
   path: "/memory/transfer",
-  title: ["Import and export", "导入与导出", "匯入與匯出"],
+  title: ["Transfer", "导入与导出", "匯入與匯出"],
   icon: ArrowDownUp,
   view: lazy(() => import("./Transfer")),
 };

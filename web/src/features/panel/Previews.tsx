@@ -63,11 +63,11 @@ export function Previews({ id, version }: { id: string; version?: number }) {
               <IconButton icon={RotateCw} label={t.reload} onClick={() => setReloads(reloads + 1)} />
               <IconButton icon={ExternalLink} label={t.newTab} onClick={() => open(path, "_blank", "noopener,noreferrer")} />
             </div>
+            {/* The address is Hearth's own wrapper, which sandboxes the page. A sandbox here too would stop it from framing that. */}
             <iframe
               key={shown}
               src={path}
               title={nameOf(preview)}
-              sandbox="allow-scripts allow-forms allow-modals"
               referrerPolicy="no-referrer"
               className="min-h-0 w-full flex-1 rounded-xl border bg-[Canvas] scheme-light"
             />

@@ -56,7 +56,7 @@ export function Approval({ approval, children }: { approval: Schema["Approval"];
         <div
           className={`flex flex-wrap items-center justify-end gap-x-4 gap-y-2 ${offer ? "rounded-lg bg-ember-wash p-3" : "text-soft"}`}
         >
-          <div className="min-w-0 flex-1 basis-56">
+          <div className="min-w-0 flex-1 basis-40">
             <p className={offer ? "font-medium" : "text-xs"}>{offer ? t.alwaysOffer : t.alwaysCovers}</p>
             {grants.map(({ kind, value }) => (
               <code key={`${kind} ${value}`} className="mt-0.5 block text-[12.5px] wrap-anywhere">
