@@ -38,6 +38,7 @@ type runner struct {
 	screened     int64      // the newest input that was offered to the answerers
 	overflows    int        // times in this turn that the provider found the prompt too long
 	ceiling      int        // the prompt size, in tokens, that is tried because of that
+	leased       bool       // this advance has read the epoch
 	resting      bool       // the last append recorded that there is no more work
 }
 
@@ -76,11 +77,7 @@ func (r *runner) trouble(text string) {
 
 // advance works until the conversation is idle or waiting.
 func (r *runner) advance(ctx context.Context) error {
-	c, err := r.DB.Conversation(ctx, chat.Housekeeping(), r.id)
-	if err != nil {
-		return err
-	}
-	r.conversation.Epoch, r.resting = c.Epoch, false
+	r.leased, r.resting = false, false
 	for !r.resting {
 		if err := r.step(ctx); err != nil {
 			return err
@@ -141,10 +138,10 @@ func (r *runner) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.Epoch != r.conversation.Epoch {
+	if r.leased && c.Epoch != r.conversation.Epoch {
 		return store.ErrStale
 	}
-	r.conversation, r.profile = c, r.Profile(c.Profile)
+	r.conversation, r.profile, r.leased = c, r.Profile(c.Profile), true
 	if r.state != nil && r.state.head == c.Head {
 		return nil
 	}
@@ -277,5 +274,5 @@ func (r *runner) screen(ctx context.Context, e chat.Event) error {
 		}
 	}
 	r.screened = e.Seq
-	return nil
+	return r.next()(ctx) // nothing was written, so there is nothing to read again
 }

@@ -121,10 +121,10 @@ func (h *Host) Close() error {
 	return errors.Join(append(errs, h.DB.Close(), h.unlock())...)
 }
 
-// Follow has fn read every log, about a second behind. CatchUp closes the gap on demand.
-func (h *Host) Follow(name string, fn store.FollowFunc) *store.Follower {
+// Follow has fn read every log, up to lag behind. CatchUp closes the gap on demand.
+func (h *Host) Follow(name string, lag time.Duration, fn store.FollowFunc) *store.Follower {
 	f := h.DB.Follow(name, fn)
-	h.Go("follower "+name, func(ctx context.Context) error { return f.Run(ctx, time.Second) })
+	h.Go("follower "+name, func(ctx context.Context) error { return f.Run(ctx, lag) })
 	return f
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"time"
 
 	"hearth/chat"
 	"hearth/internal/host"
@@ -40,7 +41,7 @@ func Install(ctx context.Context, h *host.Host) (*Memory, error) {
 	h.OnClose(m.models.Close)
 	h.Go("search index", m.keepUp)
 	h.AddCheck(m.diagnose)
-	m.messages = h.Follow("memory", m.file)
+	m.messages = h.Follow("memory", 3*time.Second, m.file)
 	h.DB.OnForget(m.erase)
 	h.DB.OnRewind(m.erase)
 	h.Agent.AddBriefer(m.recall)

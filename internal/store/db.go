@@ -61,7 +61,7 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*DB, error) {
 	}
 	file.Close()
 	_, _ = sqlite.Fdatasync(true) // as durable and quicker, where the system has it
-	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: url.Values{"_pragma": {
+	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: url.Values{"vfs": {vfs}, "_pragma": {
 		"busy_timeout(10000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)",
 		"secure_delete(on)", "temp_store(memory)", "journal_size_limit(8388608)",
 	}}.Encode()}
@@ -104,7 +104,22 @@ func (db *DB) Close() error {
 
 // Querier runs queries: a *DB on what is committed, a *Tx within its transaction.
 type Querier interface {
-	prepared(ctx context.Context, query string) (*sql.Stmt, error)
+	// statement returns a prepared query, which is the caller's until it calls done.
+	statement(ctx context.Context, query string) (stmt *sql.Stmt, done func(), err error)
+}
+
+// statement borrows the writer's connection if that is free. SQLite drops a
+// connection's page cache whenever another has written, so only that one is warm.
+func (db *DB) statement(ctx context.Context, query string) (*sql.Stmt, func(), error) {
+	if w := &db.writer; db.embedded && w.turn.TryLock() {
+		if w.conn != nil {
+			stmt, err := w.prepared(ctx, query)
+			return stmt, w.turn.Unlock, err
+		}
+		w.turn.Unlock()
+	}
+	stmt, err := db.prepared(ctx, query)
+	return stmt, func() {}, err
 }
 
 func (db *DB) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
@@ -126,11 +141,13 @@ func (db *DB) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
 type Row interface{ Scan(dest ...any) error }
 
 // All returns each row of a query as scan reads it, and never a nil slice.
-// The statement is kept, so query must be one of a fixed few texts.
+// The statement is kept, so query must be one of a fixed few texts. Writes may
+// wait for it, so it must be short, and scan must not write.
 func All[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
 	// Queries are short, and one that can be cancelled costs two goroutines.
 	ctx = context.WithoutCancel(ctx)
-	stmt, err := q.prepared(ctx, query)
+	stmt, done, err := q.statement(ctx, query)
+	defer done()
 	if err != nil {
 		return nil, explain(err)
 	}

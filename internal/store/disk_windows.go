@@ -6,6 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+const vfs = "win32"
+
 func freeBytes(dir string) (free uint64, err error) {
 	path, err := windows.UTF16PtrFromString(dir)
 	if err == nil {

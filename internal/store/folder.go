@@ -65,7 +65,8 @@ func (db *DB) Check(ctx context.Context) error {
 	if !db.embedded {
 		return db.pool.PingContext(ctx)
 	}
-	finding, _, err := One(ctx, db, Column[string], "PRAGMA quick_check(1)")
+	var finding string
+	err := db.pool.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&finding) // it is long, so not on the writer's connection
 	if err == nil && finding != "ok" {
 		err = errors.New(finding)
 	}

@@ -42,7 +42,7 @@ func (db *DB) Forget(ctx context.Context, choose func(*Tx) ([]chat.Ref, error)) 
 		return busy, err
 	}, "PRAGMA wal_checkpoint(TRUNCATE)")
 	if busy {
-		return chat.Problemf(chat.ErrUnavailable, "It is forgotten, but another program is reading hearth.db, so its text stays in the journal until Hearth next stops.")
+		return chat.Problemf(chat.ErrUnavailable, "It is forgotten, but a long read is under way, so its text stays in the database's journal until Hearth next stops.")
 	}
 	return err
 }

@@ -180,8 +180,13 @@ func (w *writer) disconnect() {
 	w.conn = nil
 }
 
-func (tx *Tx) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
-	w := &tx.db.writer
+func (tx *Tx) statement(ctx context.Context, query string) (*sql.Stmt, func(), error) {
+	stmt, err := tx.db.writer.prepared(ctx, query)
+	return stmt, func() {}, err
+}
+
+// prepared needs the turn.
+func (w *writer) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
 	if stmt, ok := w.stmts[query]; ok {
 		return stmt, nil
 	}
@@ -201,7 +206,7 @@ func (tx *Tx) Exec(ctx context.Context, query string, args ...any) error {
 // Changed runs a statement, and reports whether it changed any row.
 func (tx *Tx) Changed(ctx context.Context, query string, args ...any) (bool, error) {
 	ctx = context.WithoutCancel(ctx)
-	stmt, err := tx.prepared(ctx, query)
+	stmt, err := tx.db.writer.prepared(ctx, query)
 	if err != nil {
 		return false, explain(err)
 	}

@@ -60,7 +60,7 @@ type Library struct {
 // Install adds the routes and tools.
 func Install(ctx context.Context, h *host.Host) (*Library, error) {
 	l := &Library{h: h}
-	l.images = h.Follow("files", l.collectImages)
+	l.images = h.Follow("files", 30*time.Second, l.collectImages)
 	h.DB.OnJob(sweepJob, l.sweep)
 	h.DB.OnForget(l.erase)
 	h.AddExport(l.export)

@@ -42,6 +42,7 @@ type Sandbox struct {
 	chosen *way
 	// shown says, by a program's resolved path, whether commands can see it.
 	shown sync.Map
+	found sync.Map // what Has last said, by program
 }
 
 // New does no work until the Sandbox is used.

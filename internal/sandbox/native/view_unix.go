@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"hearth/internal/sandbox"
 	"hearth/internal/sandbox/native/helper"
@@ -87,8 +88,21 @@ func (s *Sandbox) path() string {
 	return strings.Join(append(dirs, systemPATH), ":")
 }
 
-// Has implements sandbox.Sandbox. It only looks at files, so it sees a program as soon as that is installed.
+// Has implements sandbox.Sandbox. It only looks at files, and sees a program within ten seconds of its installing.
 func (s *Sandbox) Has(_ context.Context, _, program string) bool {
+	type finding struct {
+		has bool
+		at  time.Time
+	}
+	if last, ok := s.found.Load(program); ok && time.Since(last.(finding).at) < 10*time.Second { // every step of a turn asks
+		return last.(finding).has
+	}
+	has := s.find(program)
+	s.found.Store(program, finding{has, time.Now()})
+	return has
+}
+
+func (s *Sandbox) find(program string) bool {
 	return slices.ContainsFunc(helper.Candidates(program, []string{"PATH=" + s.path()}), func(path string) bool {
 		if info, err := os.Stat(path); err != nil || info.IsDir() || info.Mode()&0o111 == 0 {
 			return false
