@@ -9,7 +9,7 @@ if (!chromium) throw new Error("There is no chromium on PATH. Install it, or nam
 export default defineConfig({
   testDir: "e2e",
   globalSetup: "./e2e/build.ts",
-  workers: 1,
+  workers: 2,
   forbidOnly: !!process.env.CI,
   reporter: "list",
   timeout: 90_000,

@@ -1,12 +1,12 @@
 // Keeps the app's own files, so that an installed Hearth opens with no connection and can say so.
-// Nothing from the API is ever stored.
+// Nothing from the API, and no generated page, is ever stored.
 const store = "hearth";
 
 self.addEventListener("install", () => self.skipWaiting());
 
 self.addEventListener("fetch", (event) => {
   const { pathname } = new URL(event.request.url);
-  if (event.request.method !== "GET" || /^\/(api|v1)\//.test(pathname)) return;
+  if (event.request.method !== "GET" || /^\/(api|v1|p|preview)\//.test(pathname)) return;
   if (event.request.mode === "navigate") event.respondWith(page(event.request));
   else if (pathname.startsWith("/assets/")) event.respondWith(asset(event.request));
 });

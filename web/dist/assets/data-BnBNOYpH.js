@@ -1,1 +1,0 @@
-import{Ot as e}from"./libraries-CtLUVppN.js";import{C as t,x as n}from"./states-Bjc6xS_E.js";function r(){return e({queryKey:[`doctor`],queryFn:async()=>(await t(n.GET(`/api/doctor`))).items,refetchInterval:6e4})}var i=e=>[`failure`,`warning`].find(t=>e.some(e=>e.level===t))??`ok`;export{i as n,r as t};

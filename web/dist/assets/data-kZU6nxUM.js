@@ -1,1 +1,0 @@
-import{Ot as e}from"./libraries-CtLUVppN.js";import{C as t,x as n}from"./states-Bjc6xS_E.js";var r=e=>`/memory/facts/${e}`;function i(){return e({queryKey:[`memories`,`flags`],queryFn:()=>t(n.GET(`/api/memories/flags`))})}export{i as n,r as t};
