@@ -82,7 +82,6 @@ func (a *Agent) Run(ctx context.Context) error {
 			}
 			a.wake(id)
 		}
-		a.dropCaches()
 		if !store.Sleep(ctx, 30*time.Second) {
 			return nil
 		}
@@ -102,30 +101,52 @@ func (a *Agent) wake(id string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	r := a.runners[id]
-	if r == nil {
-		r = &runner{Agent: a, id: id}
+	if r == nil && a.life.Err() == nil {
+		r = &runner{Agent: a, id: id, woken: make(chan struct{}, 1)}
 		a.runners[id] = r
+		a.running.Go(r.live)
 	}
-	r.woken = true
-	if !r.busy && a.life.Err() == nil {
-		r.busy = true
-		a.running.Go(func() {
-			for a.takeWake(r) {
-				r.work(a.life)
-			}
-		})
+	if r != nil {
+		r.nudge()
 	}
 }
 
-// takeWake reports whether r was woken since it last asked, and retires its goroutine if not.
-func (a *Agent) takeWake(r *runner) bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	r.busy, r.woken, r.used = r.woken && a.life.Err() == nil, false, time.Now()
-	if !r.busy && r.state == nil {
-		delete(a.runners, r.id)
+// nudge needs Agent.mu.
+func (r *runner) nudge() {
+	r.busy = true
+	select {
+	case r.woken <- struct{}{}:
+	default:
 	}
-	return r.busy
+}
+
+// live works at each wake, and ends, with its cache, after a few idle minutes.
+func (r *runner) live() {
+	const linger = 5 * time.Minute
+	idle := time.NewTimer(linger)
+	defer idle.Stop()
+	for {
+		retiring := true
+		select {
+		case <-r.life.Done():
+			return
+		case <-idle.C:
+		case <-r.woken:
+			r.work(r.life)
+			retiring = r.state == nil
+			idle.Reset(linger)
+		}
+		r.mu.Lock()
+		r.busy = len(r.woken) > 0
+		retiring = retiring && !r.busy
+		if retiring {
+			delete(r.runners, r.id)
+		}
+		r.mu.Unlock()
+		if retiring {
+			return
+		}
+	}
 }
 
 func (a *Agent) working(id string) bool {
@@ -134,18 +155,8 @@ func (a *Agent) working(id string) bool {
 	return a.runners[id] != nil && a.runners[id].busy
 }
 
-func (a *Agent) dropCaches() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for id, r := range a.runners {
-		if !r.busy && time.Since(r.used) > 10*time.Minute {
-			delete(a.runners, id)
-		}
-	}
-}
-
 // notice cuts short the step of a runner that has not seen a cancel, or whose
-// conversation is gone, and drops an idle runner's copy of forgotten text.
+// conversation is gone, and has a runner drop its copy of forgotten text.
 func (a *Agent) notice(id string, events []chat.Event) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -165,9 +176,7 @@ func (a *Agent) notice(id string, events []chat.Event) {
 	if stop && r.interrupt != nil {
 		r.interrupt()
 	}
-	if drop && r.busy {
-		r.woken = true // so that it reads the log once more, and comes to rest
-	} else if drop {
-		delete(a.runners, id)
+	if drop {
+		r.nudge()
 	}
 }

@@ -23,10 +23,11 @@ type runner struct {
 	*Agent
 	id string
 
+	woken chan struct{} // holds at most one wake
+
 	// Guarded by Agent.mu.
-	busy, woken bool
-	used        time.Time
-	interrupt   context.CancelFunc // ends the step in progress
+	busy      bool
+	interrupt context.CancelFunc // ends the step in progress
 
 	seen atomic.Int64 // state.head, for other goroutines
 

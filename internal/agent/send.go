@@ -87,7 +87,7 @@ func (a *Agent) Await(ctx context.Context, scope chat.Scope, id string, seq int6
 	defer context.AfterFunc(a.life, cancel)()
 	answer, stopped := chat.Answer{Input: seq}, false
 	var undecided error
-	err := a.DB.Watch(ctx, scope, id, seq, func(u store.Update) bool {
+	err := a.DB.WatchHalts(ctx, scope, id, seq, func(u store.Update) bool {
 		switch b := u.Event.Body.(type) {
 		case nil:
 			if u.Delta.Kind == chat.TroubleDelta {

@@ -63,7 +63,7 @@ func Open(ctx context.Context, dir string, log *slog.Logger) (*DB, error) {
 	_, _ = sqlite.Fdatasync(true) // as durable and quicker, where the system has it
 	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: url.Values{"vfs": {vfs}, "_pragma": {
 		"busy_timeout(10000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)",
-		"secure_delete(on)", "temp_store(memory)", "journal_size_limit(8388608)",
+		"secure_delete(on)", "temp_store(memory)", "journal_size_limit(8388608)", "wal_autocheckpoint(200)",
 	}}.Encode()}
 	pool, err := sql.Open("sqlite", dsn.String())
 	if err != nil {

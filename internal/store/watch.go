@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"hearth/chat"
@@ -23,6 +24,7 @@ type feed struct {
 
 type link struct {
 	ready chan struct{} // closed once the rest is set
+	halt  chan struct{} // closed once this link, or a later one, may end someone's wait
 	next  *link
 
 	events []chat.Event
@@ -30,14 +32,34 @@ type link struct {
 	after  int64 // the event that the delta's step follows
 }
 
-func newLink() *link { return &link{ready: make(chan struct{})} }
+func newLink() *link { return &link{ready: make(chan struct{}), halt: make(chan struct{})} }
 
 // push fills the tail. The caller holds the lock.
 func (f *feed) push(l link) {
 	filled := f.tail
-	f.tail = newLink()
+	f.tail = &link{ready: make(chan struct{}), halt: filled.halt}
+	halts := l.halts()
+	if halts {
+		f.tail.halt = make(chan struct{})
+	}
 	filled.next, filled.events, filled.delta, filled.after = f.tail, l.events, l.delta, l.after
 	close(filled.ready)
+	if halts {
+		close(filled.halt)
+	}
+}
+
+func (l link) halts() bool {
+	if l.delta != nil {
+		return l.delta.Kind == chat.TroubleDelta
+	}
+	return len(l.events) == 0 || slices.ContainsFunc(l.events, func(e chat.Event) bool {
+		switch e.Body.(type) {
+		case chat.End, chat.Wait, chat.Say, chat.Approval:
+			return true
+		}
+		return false
+	})
 }
 
 // join returns a conversation's feed, where to start in it, and a function for leaving.
@@ -109,6 +131,15 @@ type Update struct {
 // with the deltas between them. It returns when see returns false, when ctx
 // ends, or with an error when the conversation is deleted.
 func (db *DB) Watch(ctx context.Context, scope chat.Scope, id string, after int64, see func(Update) bool) error {
+	return db.watch(ctx, scope, id, after, see, func(l *link) chan struct{} { return l.ready })
+}
+
+// WatchHalts is Watch for one who only waits: updates come in batches, whenever a turn stops or asks something.
+func (db *DB) WatchHalts(ctx context.Context, scope chat.Scope, id string, after int64, see func(Update) bool) error {
+	return db.watch(ctx, scope, id, after, see, func(l *link) chan struct{} { return l.halt })
+}
+
+func (db *DB) watch(ctx context.Context, scope chat.Scope, id string, after int64, see func(Update) bool, signal func(*link) chan struct{}) error {
 	_, at, leave := db.feeds.join(id)
 	defer leave()
 	c, err := db.Conversation(ctx, scope, id)
@@ -149,7 +180,7 @@ func (db *DB) Watch(ctx context.Context, scope chat.Scope, id string, after int6
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-at.ready:
+		case <-signal(at):
 		}
 		if at.delta == nil && len(at.events) == 0 {
 			return noConversation(id)

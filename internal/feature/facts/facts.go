@@ -39,7 +39,7 @@ func Install(ctx context.Context, h *host.Host, m *memory.Memory) error {
 	f := facts{h, m, config.Declare(h.Settings, "memory", settings{Learn: true, Quiet: 10 * time.Minute})}
 	h.Agent.AddAdvisor(f.standing)
 	h.Agent.AddBriefer(f.reflected)
-	h.Follow("facts", min(f.settings.Get().Quiet/20, 30*time.Second), f.follow)
+	h.Follow("facts", 10*time.Second, f.follow)
 	h.DB.OnJob(learnJob, f.learn)
 	h.DB.OnJob(consolidateJob, func(ctx context.Context, person string) error { return f.consolidate(ctx, person, true) })
 	h.DB.OnForget(erase)

@@ -139,12 +139,14 @@ func (e *erasure) gather(ctx context.Context, it memory.Item) error {
 func (f facts) containing(ctx context.Context, scope chat.Scope, phrase string) (items []memory.Item, err error) {
 	hits, err := f.memory.Search(ctx, scope, memory.Query{Text: phrase, Limit: 1000, Kinds: []memory.Kind{memory.Fact, memory.Message}})
 	for _, hit := range hits {
-		if hit.Person == scope.Person && quotes(hit.Text, phrase) {
-			whole, err := memory.Get(ctx, f.DB, scope, hit.ID) // a hit has only its best passage
-			if err != nil {
+		it := hit.Item
+		if hit.Excerpt { // the phrase may be in another passage
+			if it, err = memory.Get(ctx, f.DB, scope, hit.ID); err != nil {
 				return nil, err
 			}
-			items = append(items, whole)
+		}
+		if it.Person == scope.Person && quotes(it.Text, phrase) {
+			items = append(items, it)
 		}
 	}
 	return items, err

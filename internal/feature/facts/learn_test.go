@@ -68,6 +68,7 @@ func page() tool.Tool {
 }
 
 func TestAQuietConversationIsReadOnceByItself(t *testing.T) {
+	t.Parallel()
 	a := apptest.New(t)
 	a.Set("memory.quiet", "0s")
 	a.Lite.Will(answer(object{"title": "Going vegan", "tags": []string{"diet"}, "facts": []object{fact("The person is vegan.", "i am  VEGAN")}}))
