@@ -25,6 +25,15 @@ func TestRecallAddsNothingWhenNothingIsRelevant(t *testing.T) {
 	})
 }
 
+func TestRecallGivesAFactOnSomethingThatARequestNames(t *testing.T) {
+	r := newRig(t, "off")
+	r.add(fact("Mia is allergic to walnuts"), fact("The boat is called Petrel"))
+	notes := r.recalled(r.Conversation(), "Plan a birthday party for Mia next Saturday with cake, games and a shopping list for twelve")
+	if !strings.Contains(notes, "walnuts") || strings.Contains(notes, "Petrel") {
+		t.Errorf("recalled %q", notes)
+	}
+}
+
 func TestRecallGivesAFactOnceAndStrengthensIt(t *testing.T) {
 	eachMode(t, func(t *testing.T, r *rig) {
 		boat, c := r.add(fact("The boat is called Petrel"))[0], r.Conversation()

@@ -38,6 +38,8 @@ func (s *scorer) evidence(i int, x *signals) float32 {
 		return 0
 	case s.onlyDate:
 		return is(x[near] == 1)
+	case s.concerns(it):
+		return 1
 	}
 	// A question about the past needs less, and so does what was kept on purpose.
 	share := s.share(i)
@@ -52,6 +54,25 @@ func (s *scorer) evidence(i int, x *signals) float32 {
 		evidence *= allowance
 	}
 	return evidence
+}
+
+// concerns reports whether a candidate is a short fact on something that the question
+// names. "Mia is allergic to walnuts" answers nothing in a request to plan her party, and still bears on it.
+func (s *scorer) concerns(it *candidate.Item) bool {
+	const longest, leastCosine = 12, 0.15
+	if !it.Marks.Has(candidate.Fact) || it.Length > longest || (it.Embedded && it.Cosine < leastCosine) {
+		return false
+	}
+	least := s.rarest * 0.6
+	if it.Embedded {
+		least = s.rarest * 0.3
+	}
+	for t, need := range s.needs[:s.own] {
+		if it.Matches[t] > 0 && need >= least {
+			return true
+		}
+	}
+	return false
 }
 
 // share returns how much of the question a candidate, or the question that it
