@@ -16,6 +16,7 @@ import (
 	"hearth/chat"
 	"hearth/internal/apptest"
 	"hearth/internal/door/api"
+	"hearth/internal/needtest"
 	"hearth/internal/store"
 	"hearth/model"
 	. "hearth/model/modeltest" //nolint:revive // scripts read best without the prefix
@@ -66,7 +67,7 @@ func (w *world) needs(names ...string) {
 	for _, each := range w.Gate.Tools() {
 		for _, name := range names {
 			if info := each.Info(); info.Name == name && info.Hidden {
-				apptest.Missing(w.t, "the program behind "+name)
+				needtest.Missing(w.t, "the program behind "+name)
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"maps"
 	"net/http"
-	"os"
 	"testing"
 	"time"
 
@@ -208,13 +207,4 @@ func (a *App) Eventually(what string, done func() bool) {
 			a.t.Fatalf("still not so: %s", what)
 		}
 	}
-}
-
-// Missing skips a test that needs an outside program, or in CI fails it.
-func Missing(t testing.TB, what string) {
-	t.Helper()
-	if os.Getenv("CI") != "" {
-		t.Fatalf("%s is missing", what)
-	}
-	t.Skipf("%s is missing", what)
 }

@@ -8,12 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
 	"hearth/chat"
+	"hearth/internal/needtest"
 	"hearth/internal/office"
 )
 
@@ -132,9 +131,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 }
 
 func TestPopplerReadsAPDFWithABrokenIndex(t *testing.T) {
-	if _, err := exec.LookPath("pdftotext"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("poppler is not installed")
-	}
+	needtest.Program(t, "pdftotext")
 	data := []byte(strings.Replace(onePage(stream("", "BT /F 10 Tf 50 700 Td (Hello)Tj ET"), ""), "startxref\n", "startxref\n9", 1))
 	if got, err := office.Text(t.Context(), "", data); got != "[Page 1]\nHello\n" {
 		t.Errorf("got %q, %v", got, err)

@@ -17,6 +17,7 @@ import (
 	"hearth/chat"
 	"hearth/internal/apptest"
 	"hearth/internal/feature/browser/chromium"
+	"hearth/internal/needtest"
 	"hearth/model/modeltest"
 )
 
@@ -83,10 +84,8 @@ type user struct {
 
 func start(t *testing.T) (*user, *site) {
 	t.Parallel()
-	if found := chromium.Find("") != ""; !found && os.Getenv("CI") != "" {
-		t.Fatal("Chromium is missing")
-	} else if !found {
-		t.Skip("Chromium is not installed")
+	if chromium.Find("") == "" {
+		needtest.Missing(t, "Chromium")
 	}
 	s := newSite(t)
 	allow := strings.ReplaceAll(s.URL+","+s.other(), "http://", "")

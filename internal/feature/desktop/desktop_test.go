@@ -6,7 +6,6 @@ import (
 	"image"
 	"image/color"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"hearth/chat"
 	"hearth/internal/apptest"
+	"hearth/internal/needtest"
 	"hearth/model/modeltest"
 )
 
@@ -38,11 +38,7 @@ func orange(shot image.Image) bool {
 
 func TestARealDesktop(t *testing.T) {
 	for _, program := range []string{"Xvfb", "xdotool", "xev", "xmessage"} {
-		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
-			t.Fatal(err)
-		} else if err != nil {
-			t.Skip(err)
-		}
+		needtest.Program(t, program)
 	}
 	a := apptest.New(t)
 	id := a.Conversation()

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"hearth/internal/apptest"
+	"hearth/internal/needtest"
 	"hearth/internal/rest"
 )
 
@@ -31,12 +32,7 @@ type browser struct {
 }
 
 func openBrowser(t *testing.T) *browser {
-	program, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
-	if err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("needs chromium on the PATH, or its path in CHROMIUM")
-	}
+	program := needtest.Program(t, cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	cmd := exec.CommandContext(ctx, program, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

@@ -8,6 +8,7 @@ import (
 
 	"hearth/internal/apptest"
 	"hearth/internal/feature/pages"
+	"hearth/internal/needtest"
 	"hearth/internal/sandbox"
 )
 
@@ -29,10 +30,7 @@ server.serve_forever()
 func TestAServerInTheSandboxIsPreviewed(t *testing.T) {
 	r := newRig(t)
 	if info := r.Sandbox.Info(t.Context()); !info.Confines || !info.Dial || !r.Sandbox.Has(t.Context(), sandbox.Default, "python3") {
-		if os.Getenv("CI") != "" {
-			t.Fatal("no sandbox with python3")
-		}
-		t.Skip("needs a sandbox with python3, whose servers can be reached")
+		needtest.Missing(t, "a sandbox with python3, whose servers can be reached")
 	}
 	r.write("echo.py", echoServer)
 	r.call("", "shell", object{"command": "python3 echo.py", "background": true})

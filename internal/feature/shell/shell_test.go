@@ -13,6 +13,7 @@ import (
 	"hearth/internal/apptest"
 	"hearth/internal/feature/edit"
 	"hearth/internal/feature/shell"
+	"hearth/internal/needtest"
 	"hearth/internal/sandbox"
 	"hearth/model/modeltest"
 )
@@ -25,21 +26,14 @@ type rig struct {
 	c string
 }
 
-func lacks(t testing.TB, what string) {
-	if os.Getenv("CI") != "" {
-		t.Fatal("CI needs " + what)
-	}
-	t.Skip("this needs " + what)
-}
-
 func newRig(t testing.TB, programs ...string) *rig {
 	r := &rig{App: apptest.New(t), t: t}
 	if !r.Sandbox.Info(t.Context()).Confines {
-		lacks(t, "a sandbox")
+		needtest.Missing(t, "a sandbox")
 	}
 	for _, program := range programs {
 		if !r.Sandbox.Has(t.Context(), sandbox.Default, program) {
-			lacks(t, program)
+			needtest.Missing(t, program)
 		}
 	}
 	r.c = r.Conversation()
@@ -178,7 +172,7 @@ func TestFiguresAreShown(t *testing.T) {
 	r := newRig(t, "python3")
 	got := r.py("import matplotlib.pyplot as plt\nplt.plot([1, 4, 9])\nplt.show()")
 	if strings.Contains(got.Text, "ModuleNotFoundError") {
-		lacks(t, "matplotlib")
+		needtest.Missing(t, "matplotlib")
 	}
 	if len(got.Images) != 1 || len(r.py("1").Images) != 0 {
 		t.Errorf("%+v, want the figure once", got)

@@ -9,14 +9,12 @@ import (
 
 	"hearth/internal/config"
 	"hearth/internal/download"
+	"hearth/internal/needtest"
 )
 
 func fetchReal(t testing.TB, m Model) (dir string) {
 	if os.Getenv("HEARTH_MODELS") == "" {
-		if os.Getenv("CI") != "" {
-			t.Fatal("CI must set HEARTH_MODELS")
-		}
-		t.Skip("set HEARTH_MODELS to a folder that the real model may be downloaded into")
+		needtest.Missing(t, "a folder in HEARTH_MODELS that the real model may be downloaded into")
 	}
 	dir, err := Fetch(t.Context(), m, download.NewHub(must(config.Open(t.TempDir(), os.Getenv))), nil)
 	ok(t, err)

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"hearth/chat"
+	"hearth/internal/needtest"
 	"hearth/internal/office"
 	"hearth/internal/office/write"
 )
@@ -70,9 +71,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 }
 
 func TestLibreOfficeOpensThem(t *testing.T) {
-	if _, err := exec.LookPath("soffice"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("LibreOffice is not installed")
-	}
+	needtest.Program(t, "soffice")
 	dir := t.TempDir()
 	for name, data := range samples(t) {
 		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {

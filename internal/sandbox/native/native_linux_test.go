@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"hearth/internal/needtest"
 	"hearth/internal/sandbox"
 	"hearth/internal/sandbox/native/helper"
 	st "hearth/internal/sandbox/sandboxtest"
@@ -28,10 +29,8 @@ func eachWay(t *testing.T, c Config, test func(*testing.T, *Sandbox)) {
 			c.Scratch = t.TempDir()
 			box := New(c)
 			box.ways = []way{w}
-			if info := box.Info(t.Context()); !info.Confines && os.Getenv("CI") == "" {
-				t.Skip(info.Summary)
-			} else if !info.Confines {
-				t.Fatal(info.Summary)
+			if info := box.Info(t.Context()); !info.Confines {
+				needtest.Missing(t, "a sandbox. "+info.Summary)
 			}
 			test(t, box)
 			if left, _ := os.ReadDir(c.Scratch); len(left) > 0 {

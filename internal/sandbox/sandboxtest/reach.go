@@ -15,19 +15,16 @@ import (
 	"testing"
 	"time"
 
+	"hearth/internal/needtest"
 	"hearth/internal/sandbox"
 )
 
 // Need skips a test if the sandbox lacks a program, and fails it in CI.
 func Need(t *testing.T, box sandbox.Sandbox, program string) {
 	t.Helper()
-	if box.Has(t.Context(), "", program) {
-		return
+	if !box.Has(t.Context(), "", program) {
+		needtest.Missing(t, program)
 	}
-	if os.Getenv("CI") != "" {
-		t.Fatalf("%s is not installed", program)
-	}
-	t.Skipf("%s is not installed", program)
 }
 
 func (s Suite) confines(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"hearth/chat"
+	"hearth/internal/needtest"
 	"hearth/internal/store"
 )
 
@@ -32,11 +33,7 @@ func Postgres(t testing.TB) *store.DB {
 	t.Helper()
 	address := os.Getenv("HEARTH_TEST_POSTGRES")
 	if address == "" {
-		const reason = "set HEARTH_TEST_POSTGRES to a PostgreSQL URL to run this"
-		if os.Getenv("CI") != "" {
-			t.Fatal(reason)
-		}
-		t.Skip(reason)
+		needtest.Missing(t, "a PostgreSQL URL in HEARTH_TEST_POSTGRES")
 	}
 	config, err := pgx.ParseConfig(address)
 	if err != nil {

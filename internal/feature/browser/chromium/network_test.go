@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -16,15 +15,14 @@ import (
 	"time"
 
 	"hearth/internal/feature/browser/chromium"
+	"hearth/internal/needtest"
 )
 
 func program(t testing.TB) string {
 	t.Helper()
 	path := chromium.Find("")
-	if path == "" && os.Getenv("CI") != "" {
-		t.Fatal("Chromium is missing")
-	} else if path == "" {
-		t.Skip("Chromium is not installed")
+	if path == "" {
+		needtest.Missing(t, "Chromium")
 	}
 	return path
 }
