@@ -1,7 +1,12 @@
 package workspace
 
 import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -33,4 +38,33 @@ func (f Folder) OpenRegular(name string) (*os.File, int64, error) {
 		return nil, 0, missing
 	}
 	return file, info.Size(), nil
+}
+
+// Place writes a new file into the folder and returns its path, which gets a number if name is taken.
+func (f Folder) Place(name string, r io.Reader) (string, error) {
+	root, err := f.Root()
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	blocked := chat.Problemf(chat.ErrConflict, "The file cannot be made in the work folder: another file, or a link that leaves the folder, is in the way.")
+	if root.MkdirAll(path.Dir(name), 0o700) != nil {
+		return "", blocked
+	}
+	extension := path.Ext(name)
+	stem := strings.TrimSuffix(name, extension)
+	for n := 2; ; n++ {
+		file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if errors.Is(err, fs.ErrExist) {
+			name = fmt.Sprintf("%s-%d%s", stem, n, extension)
+			continue
+		} else if err != nil {
+			return "", blocked
+		}
+		_, err = io.Copy(file, r)
+		if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+			return "", errors.Join(err, root.Remove(name))
+		}
+		return name, nil
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hearth/chat"
+	"hearth/internal/sandbox/supervise"
 	"hearth/internal/store"
 	"hearth/tool"
 )
@@ -98,21 +99,5 @@ func (f Folder) Origin() chat.Origin {
 }
 
 func (f *Folders) remove(conversation string) error {
-	base := f.Of(conversation).Private
-	if os.RemoveAll(base) == nil {
-		return nil
-	}
-	root, err := os.OpenRoot(base)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	// Package managers leave folders that their owner cannot write to.
-	err = fs.WalkDir(root.FS(), ".", func(path string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() {
-			err = root.Chmod(path, 0o700)
-		}
-		return err
-	})
-	return errors.Join(err, os.RemoveAll(base))
+	return supervise.Remove(f.Of(conversation).Private)
 }

@@ -87,6 +87,9 @@ func (p place) origin() chat.Origin {
 	return p.work.Origin()
 }
 
+// trusted reports whether the place counts as own whatever is put there, as it has no mark to take.
+func (p place) trusted() bool { return p.grant != nil && p.grant.Own }
+
 // show returns a name in the place's folder as a model should write it.
 func (p place) show(name string) string {
 	if p.grant != nil {

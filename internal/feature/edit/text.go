@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"hearth/chat"
+	"hearth/internal/office"
 )
 
 // sniffed is how much of a file's start tells text from other data.
@@ -24,6 +25,10 @@ type form struct {
 
 // formOf reads the mark at a file's start, and reports whether the file is text.
 func formOf(data []byte) (form, bool) {
+	start := data[:min(len(data), sniffed)]
+	if office.IsDocument(start) {
+		return form{encoding: encoding.Nop}, false
+	}
 	for _, f := range []form{
 		{mark: "\xEF\xBB\xBF", encoding: encoding.Nop},
 		{mark: "\xFF\xFE", encoding: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
@@ -33,8 +38,7 @@ func formOf(data []byte) (form, bool) {
 			return f, true
 		}
 	}
-	start := data[:min(len(data), sniffed)]
-	return form{encoding: encoding.Nop}, bytes.IndexByte(start, 0) < 0 && !bytes.HasPrefix(start, []byte("%PDF-"))
+	return form{encoding: encoding.Nop}, bytes.IndexByte(start, 0) < 0
 }
 
 // decode returns a file's text, and the form that encodes it to the same bytes.

@@ -3,6 +3,7 @@ package edit
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hearth/chat"
@@ -37,6 +38,10 @@ func (f *Files) plan(c tool.Caller, paths []string, edit func(ctx context.Contex
 			return action, errReadOnly()
 		}
 		action.Effect, action.Contained = chat.Lasting, false
+	}
+	// A move needs no reading, so it would make outside text own with no conversation exposed.
+	if slices.ContainsFunc(places, place.trusted) && slices.ContainsFunc(places, func(p place) bool { return p.origin().IsOutside() }) {
+		action.Effect, action.About = chat.Grave, "It can move outside text into a folder that is trusted as your own writing."
 	}
 	action.Run = func(ctx context.Context) (tool.Result, error) {
 		if err := f.prepare(c, places); err != nil {

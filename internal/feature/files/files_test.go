@@ -206,3 +206,36 @@ func TestImagesInTheLogAreListed(t *testing.T) {
 	a.Do("DELETE", "/files/"+blob, nil, nil)
 	notFound(t, a, "GET", "/uploads/"+blob, nil)
 }
+
+func TestANameThatAnExposedModelChoseIsOutside(t *testing.T) {
+	a := apptest.New(t)
+	c := tool.Caller{Conversation: chat.Conversation{ID: a.Conversation()}, Person: chat.Person{ID: chat.OwnerID}}
+	for _, c.Exposed = range []bool{false, true} {
+		result, err := a.Files.Deliver(t.Context(), c, "obey this.txt", []byte("text"), chat.Outside)
+		if a.Must(err); result.Origin.IsOutside() != c.Exposed {
+			t.Errorf("exposed is %t, and %q is %s", c.Exposed, result.Text, result.Origin)
+		}
+	}
+}
+
+func TestAnUploadThatOutlastsItsConversationLeavesNothing(t *testing.T) {
+	a := apptest.New(t)
+	c := a.Conversation()
+	body, sender := io.Pipe()
+	defer sender.Close()
+	refused := make(chan error, 1)
+	go func() { refused <- a.Client.Do(t.Context(), "POST", "/api"+uploadPath(c, "slow.txt"), body, nil) }()
+	_, err := sender.Write(bytes.Repeat([]byte("text "), 10_000))
+	a.Must(err)
+	stored := func() []string {
+		found, _ := filepath.Glob(filepath.Join(a.Home, "files", "*"))
+		return found
+	}
+	a.Eventually("the upload begins", func() bool { return len(stored()) > 0 })
+	a.Do("DELETE", "/conversations/"+c, nil, nil)
+	sender.Close()
+	err = <-refused
+	if _, gone := os.Stat(a.Work.Of(c).Private); err == nil || gone == nil || len(stored()) > 0 {
+		t.Errorf("the upload: %v; the work folder: %v; stored: %v", err, gone, stored())
+	}
+}

@@ -44,7 +44,7 @@ func (l *Library) shareTool(ctx context.Context, c tool.Caller, a shareArgs) (to
 	}
 	defer file.Close()
 	saved, err := l.save(ctx, c, a.Path, file, folder.Origin())
-	return shown("", saved), err
+	return shown("", chat.Own, saved), err
 }
 
 func (l *Library) searchTool(ctx context.Context, c tool.Caller, a searchArgs) (tool.Result, error) {

@@ -33,6 +33,10 @@ func (l *Library) upload(ctx context.Context, who rest.Identity, in *newUpload) 
 		} else if in.Strict && f.Problem != "" {
 			return &chat.Problem{Kind: chat.ErrInvalid, Text: f.Problem}
 		}
+		// Sending and reading take time, and a copy would bring a deleted conversation's folder back.
+		if _, err := l.h.DB.Conversation(ctx, who.Scope(), c.ID); err != nil {
+			return err
+		}
 		path, err := l.bring(ctx, f, c.ID, "uploads")
 		if err != nil {
 			return err

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -60,35 +58,6 @@ func openIn(folder workspace.Folder, name string) (*os.File, error) {
 	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe would block for ever
 }
 
-// place writes a new file into the work folder and returns its path, which gets a number if name is taken.
-func place(folder workspace.Folder, name string, r io.Reader) (string, error) {
-	root, err := folder.Root()
-	if err != nil {
-		return "", err
-	}
-	defer root.Close()
-	blocked := chat.Problemf(chat.ErrConflict, "%q cannot be made in the work folder: a file, or a link that leaves the folder, is in the way.", path.Dir(name)+"/")
-	if root.MkdirAll(path.Dir(name), 0o700) != nil {
-		return "", blocked
-	}
-	extension := path.Ext(name)
-	stem := strings.TrimSuffix(name, extension)
-	for n := 2; ; n++ {
-		file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if errors.Is(err, fs.ErrExist) {
-			name = fmt.Sprintf("%s-%d%s", stem, n, extension)
-			continue
-		} else if err != nil {
-			return "", blocked
-		}
-		_, err = io.Copy(file, r)
-		if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-			return "", errors.Join(err, root.Remove(name))
-		}
-		return name, nil
-	}
-}
-
 // bring copies a file into a conversation's work folder, and returns its path there.
 func (l *Library) bring(ctx context.Context, f LibraryFile, conversation, into string) (string, error) {
 	folder, err := l.h.Work.ForWriting(tool.Caller{Conversation: chat.Conversation{ID: conversation}, Exposed: f.Origin.IsOutside()})
@@ -100,12 +69,13 @@ func (l *Library) bring(ctx context.Context, f LibraryFile, conversation, into s
 		return "", err
 	}
 	defer content.Close()
-	return place(folder, into+"/"+f.Name, content)
+	return folder.Place(into+"/"+f.Name, content)
 }
 
 // Deliver writes what a tool made into the work folder, overwriting nothing,
 // and saves it. The result says where it is, and shows it to the person.
 func (l *Library) Deliver(ctx context.Context, c tool.Caller, name string, data []byte, origin chat.Origin) (tool.Result, error) {
+	named := chat.OriginOf(c.Exposed) // the result quotes the model's name for it
 	c.Exposed = c.Exposed || origin.IsOutside()
 	folder, err := l.h.Work.ForWriting(c)
 	if err != nil {
@@ -114,13 +84,13 @@ func (l *Library) Deliver(ctx context.Context, c tool.Caller, name string, data 
 	if name, err = local(folder, name); err != nil {
 		return tool.Result{}, err
 	}
-	if name, err = place(folder, name, bytes.NewReader(data)); err != nil {
+	if name, err = folder.Place(name, bytes.NewReader(data)); err != nil {
 		return tool.Result{}, err
 	}
 	saved, err := l.Save(ctx, c, name, data, origin)
-	return shown("Wrote "+name+" in the work folder. ", saved), err
+	return shown("Wrote "+name+" in the work folder. ", named, saved), err
 }
 
-func shown(text string, a chat.Attachment) tool.Result {
-	return tool.Result{Text: text + "The person has been given the file, so write no link to it.", Origin: chat.Own, Files: []chat.Attachment{a}}
+func shown(text string, origin chat.Origin, a chat.Attachment) tool.Result {
+	return tool.Result{Text: text + "The person has been given the file, so write no link to it.", Origin: origin, Files: []chat.Attachment{a}}
 }
