@@ -112,10 +112,11 @@ func (b *Browser) start(path string) error {
 	}
 	theirIn, out, errOut := os.Pipe()
 	in, theirOut, errIn := os.Pipe()
+	standDown, errSweeper := sweepAfterCrash(dir)
 	cmd := exec.Command(path, flags(dir, wall.address())...)
 	cmd.Dir, cmd.ExtraFiles = dir, []*os.File{theirIn, theirOut}
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "LANG=C.UTF-8"}
-	if err = errors.Join(errOut, errIn); err == nil {
+	if err = errors.Join(errOut, errIn, errSweeper); err == nil {
 		err = cmd.Start()
 	}
 	theirIn.Close()
@@ -128,6 +129,7 @@ func (b *Browser) start(path string) error {
 		for try := 0; os.RemoveAll(dir) != nil && try < 20; try++ {
 			time.Sleep(50 * time.Millisecond)
 		}
+		standDown()
 	}
 	if err != nil {
 		release()
@@ -143,6 +145,25 @@ func (b *Browser) start(path string) error {
 		reader.Wait()
 	}()
 	return nil
+}
+
+// sweeper waits for the end of its input, and then for Chromium, which writes as it exits.
+const sweeper = `trap '' HUP INT TERM; read -r _; for pause in 1 3; do sleep $pause; rm -rf -- "$0"; done`
+
+// sweepAfterCrash starts a process that removes dir if Hearth dies before it calls standDown.
+func sweepAfterCrash(dir string) (standDown func(), err error) {
+	cmd := exec.Command("sh", "-c", sweeper, dir)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
+	if _, err = cmd.StdinPipe(); err == nil { // cmd keeps it open
+		err = cmd.Start()
+	}
+	if err != nil {
+		return func() {}, err
+	}
+	return func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	}, nil
 }
 
 // Dead reports whether the process has crashed or been closed.

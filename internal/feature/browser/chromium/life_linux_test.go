@@ -66,6 +66,9 @@ func TestKilledParent(t *testing.T) {
 			t.Fatalf("the processes %v outlive their parent", processes(dir))
 		}
 	}
+	if left, _ := filepath.Glob(filepath.Join(dir, "hearth-*")); len(left) > 0 {
+		t.Errorf("%v is left behind", left)
+	}
 }
 
 func TestACrashIsAnErrorAndLeavesNothing(t *testing.T) {
