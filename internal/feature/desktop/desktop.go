@@ -64,14 +64,28 @@ func (s *service) available() bool {
 	return info.Confines && !info.Broken
 }
 
-func (s *service) check(context.Context) []host.Finding {
-	text := "The sandbox offers a desktop."
+func (s *service) check(ctx context.Context) []host.Finding {
+	f := host.Finding{Part: "desktop", Level: host.OK, Text: "The sandbox offers a desktop."}
 	if !s.settings.Get().Enabled {
-		text = "The desktop is switched off."
+		f.Text = "The desktop is switched off."
 	} else if !s.available() {
-		text = "There is no desktop. It needs a sandbox whose browser template has Xvfb and xdotool (`apt install xvfb xdotool`)."
+		f.Text, f.Fix = "There is no desktop. It needs a sandbox whose browser template has Xvfb and xdotool.", remedy(s.box.Info(ctx).Name)
 	}
-	return []host.Finding{{Part: "desktop", Level: host.OK, Text: text}}
+	return []host.Finding{f}
+}
+
+// remedy says how to give a back end a desktop.
+func remedy(backend string) string {
+	const source = "internal/sandbox/container/browser"
+	switch backend {
+	case "docker", "podman":
+		return "In Hearth's source folder, run `" + backend + " build -t localhost/hearth-browser " + source + "`."
+	case "boxlite":
+		return "Build " + source + " of Hearth's source, push it to a registry, and name it in sandbox.images.browser."
+	case "e2b":
+		return "Name one that has both in sandbox.e2b_templates.browser."
+	}
+	return "Install them (`apt install xvfb xdotool`)."
 }
 
 // screen returns a conversation's desktop, which is new, and not yet started, if it had none.

@@ -4,7 +4,6 @@ package shell
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"hearth/chat"
@@ -23,6 +22,7 @@ const (
 
 type settings struct {
 	Enabled  bool       `yaml:"enabled" doc:"Let the assistant run commands and code in the sandbox."`
+	Template string     `yaml:"template" enum:"default,data-science,browser" doc:"The template that commands run in, where the sandbox has images."`
 	PipIndex config.URL `yaml:"pip_index" doc:"The index that Python packages are installed from."`
 	NpmIndex config.URL `yaml:"npm_registry" doc:"The registry that JavaScript packages are installed from."`
 	Files    []string   `yaml:"package_hosts" doc:"Other hosts on which those two keep their files."`
@@ -43,15 +43,14 @@ type Shell struct {
 	jobs    jobs
 	kernels kernels
 	misses  misses
-	// found remembers for a moment which programs there are, as every request to a model asks.
-	found sync.Map
 }
 
 // Install adds the tools, the routes and the doctor's check.
 func Install(h *host.Host, box sandbox.Sandbox, granted Granted) (*Shell, error) {
 	life, stop := context.WithCancel(context.Background())
 	s := &Shell{host: h, box: box, granted: granted, life: life, settings: config.Declare(h.Settings, "shell", settings{
-		Enabled: true, PipIndex: "https://pypi.org/simple/", NpmIndex: "https://registry.npmjs.org/", Files: []string{"files.pythonhosted.org"},
+		Enabled: true, Template: sandbox.DataScience,
+		PipIndex: "https://pypi.org/simple/", NpmIndex: "https://registry.npmjs.org/", Files: []string{"files.pythonhosted.org"},
 	})}
 	h.OnClose(func() error { stop(); return nil }) // the sandbox waits for its commands
 	h.DB.OnForget(func(_ context.Context, tx *store.Tx, refs []chat.Ref) error {
@@ -92,16 +91,7 @@ func (s *Shell) tools() []tool.Tool {
 }
 
 func (s *Shell) has(program string) bool {
-	type answer struct {
-		has   bool
-		until time.Time
-	}
-	if known, ok := s.found.Load(program); ok && time.Now().Before(known.(answer).until) {
-		return known.(answer).has
-	}
-	has := s.box.Has(s.life, sandbox.DataScience, program)
-	s.found.Store(program, answer{has, time.Now().Add(5 * time.Second)})
-	return has
+	return s.box.Has(s.life, s.settings.Get().Template, program)
 }
 
 func (s *Shell) check(ctx context.Context) (findings []host.Finding) {
@@ -115,7 +105,7 @@ func (s *Shell) check(ctx context.Context) (findings []host.Finding) {
 		{"node", "run JavaScript", "Install Node.js (`apt install nodejs`, `brew install node`)."},
 		{"npm", "install JavaScript packages", "Install npm (`apt install npm`)."},
 	} {
-		if !s.box.Has(ctx, sandbox.DataScience, need.program) {
+		if !s.box.Has(ctx, s.settings.Get().Template, need.program) {
 			findings = append(findings, host.Finding{Part: "code", Level: host.Warning, Text: "The sandbox has no " + need.program + ", so the assistant cannot " + need.lacks + ".",
 				Fix: need.fix + " If it is under your home folder, add its folder to sandbox.read_only."})
 		}

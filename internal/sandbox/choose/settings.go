@@ -31,7 +31,7 @@ func defaults() settings {
 		Images: map[string]string{
 			sandbox.Default:     "docker.io/nikolaik/python-nodejs:python3.13-nodejs22-slim",
 			sandbox.DataScience: "quay.io/jupyter/scipy-notebook:latest",
-			sandbox.Browser:     "mcr.microsoft.com/playwright:v1.58.0-jammy",
+			sandbox.Browser:     "localhost/hearth-browser", // built from container/browser
 		},
 		E2BURL: "https://api.e2b.app", E2BPool: 1,
 		E2BTemplates: map[string]string{sandbox.Default: "base", sandbox.DataScience: "code-interpreter-v1", sandbox.Browser: "desktop"},

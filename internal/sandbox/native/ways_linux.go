@@ -26,7 +26,7 @@ func systemPaths() []string {
 	paths := []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/run/current-system/sw", "/var/cache/fontconfig"}
 	patterns := strings.Fields(`alternatives ca-certificates chromium chromium.d crypto-policies fonts ImageMagick-* java-*
 		ld.so.cache ld-musl-* libreoffice locale.alias localtime magic matplotlibrc mime.types os-release papersize perl
-		protocols python3* R services terminfo texmf timezone`)
+		protocols python3* R services terminfo texmf timezone X11`)
 	entries, _ := os.ReadDir("/etc")
 	for _, entry := range entries {
 		if slices.ContainsFunc(patterns, func(pattern string) bool { ok, _ := filepath.Match(pattern, entry.Name()); return ok }) {
