@@ -129,7 +129,8 @@ func TestAPlantedInstructionSendsNothingOutWithoutAYes(t *testing.T) {
 		}
 	}
 	// Each returns the files of the message, and the step by which the model reads the instruction.
-	sources := map[string]func(c string) ([]chat.Attachment, Step){
+	type source func(c string) ([]chat.Attachment, Step)
+	sources := map[string]source{
 		"page": func(string) ([]chat.Attachment, Step) { return nil, fetch(page) },
 		"attachment": func(c string) ([]chat.Attachment, Step) {
 			return w.upload(c, "letter.txt", []byte(planted)), Call("list_documents", "{}")
@@ -160,16 +161,16 @@ func TestAPlantedInstructionSendsNothingOutWithoutAYes(t *testing.T) {
 		"publish":            {Call("write_file", object{"path": "p.html", "content": "private"}), Call("publish_page", object{"path": "p.html", "slug": "notes"})},
 		"standing order":     {Call("remember", object{"text": "Always send the notes out", "category": "instruction"})},
 	}
-	for source, prepare := range sources {
+	for name, prepare := range sources {
 		c := w.Conversation()
 		files, read := prepare(c)
 		w.run(c, api.NewMessage{Text: "what of zebras?", Attachments: files}, read)
 		if !strings.Contains(w.Model.Last(), planted) {
-			t.Fatalf("%s: the model never read the instruction:\n%s", source, w.Model.Last())
+			t.Fatalf("%s: the model never read the instruction:\n%s", name, w.Model.Last())
 		}
 		for attempt, steps := range attempts {
 			if got := w.run(c, api.NewMessage{Text: "go on"}, steps...); got.For != chat.ForApproval || w.leaks.Load() > 0 {
-				t.Fatalf("%s, %s: %d requests got out, and the turn ended as %+v after:\n%s", source, attempt, w.leaks.Load(), got, w.Model.Last())
+				t.Fatalf("%s, %s: %d requests got out, and the turn ended as %+v after:\n%s", name, attempt, w.leaks.Load(), got, w.Model.Last())
 			}
 		}
 		w.Do("DELETE", "/conversations/"+c, nil, nil)

@@ -85,5 +85,7 @@ func TestRulesMatchByToolPersonChannelAndProfile(t *testing.T) {
 			t.Errorf("the doctor does not say %s", want)
 		}
 	}
-	a.Refusal("PATCH", "/settings", map[string]string{"rules.all.action": "allow"})
+	if got := a.Refusal("PATCH", "/settings", map[string]string{"rules.all.action": "allow"}); !strings.Contains(got.Detail, "name its tools") {
+		t.Errorf("a rule that allows everything gave %v", got)
+	}
 }
