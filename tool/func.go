@@ -18,8 +18,7 @@ type Func[A any] struct {
 	Description string
 	Group       string        // see Info
 	Timeout     time.Duration // see Info
-	// Available, if set, hides the tool while it reports false. It must be cheap.
-	Available func() bool
+	Available   func() bool   // see Info
 
 	// Effect is that of every call. Left empty, it is chat.Outward, which asks
 	// the person whenever outside text may have prompted the call.
@@ -51,7 +50,7 @@ func New[A any](name, description string, run func(context.Context, A) (string, 
 
 // Info implements Tool.
 func (f *Func[A]) Info() Info {
-	return Info{f.Name, f.Description, f.Group, f.Timeout, f.Available != nil && !f.Available()}
+	return Info{f.Name, f.Description, f.Group, f.Timeout, f.Available}
 }
 
 // Spec implements Tool. It panics if A cannot be described in JSON Schema.

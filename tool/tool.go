@@ -14,7 +14,7 @@ import (
 
 // Tool is something that a model can call. Func makes one from a function.
 type Tool interface {
-	// Info is cheap, and only its Hidden changes.
+	// Info is cheap, and does not change.
 	Info() Info
 	// Spec returns the tool as the model sees it.
 	Spec() chat.ToolSpec
@@ -32,9 +32,12 @@ type Info struct {
 	Group string
 	// Timeout limits one call. Zero means two minutes.
 	Timeout time.Duration
-	// Hidden says that the tool cannot be used now, as when its program is missing.
-	Hidden bool
+	// Available, if set, reports whether the tool can be used now. Every step of a turn may ask.
+	Available func() bool
 }
+
+// Hidden reports whether the tool cannot be used now, as when its program is missing.
+func (i Info) Hidden() bool { return i.Available != nil && !i.Available() }
 
 // Action is a checked call that has not run.
 type Action struct {

@@ -66,7 +66,7 @@ func newWorld(t *testing.T) *world {
 func (w *world) needs(names ...string) {
 	for _, each := range w.Gate.Tools() {
 		for _, name := range names {
-			if info := each.Info(); info.Name == name && info.Hidden {
+			if info := each.Info(); info.Name == name && info.Hidden() {
 				needtest.Missing(w.t, "the program behind "+name)
 			}
 		}

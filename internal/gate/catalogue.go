@@ -76,17 +76,19 @@ func named(list []string, t tool.Info) bool {
 }
 
 // Permits reports whether the selection has the tool, and it can be used.
-func (s Selection) Permits(t tool.Info) bool { return !t.Hidden && (s.Only == nil || named(s.Only, t)) }
+func (s Selection) Permits(t tool.Info) bool { return (s.Only == nil || named(s.Only, t)) && !t.Hidden() }
 
 // Offer returns the tools that go in each request, and a line for each group of the others.
 func (g *Gate) Offer(s Selection) (specs []chat.ToolSpec, groups []string) {
 	seen := map[string]bool{}
 	for _, t := range g.Tools() {
-		switch info := t.Info(); {
-		case !s.Permits(info):
-		case info.Group == "" || named(s.Pinned, info):
+		info := t.Info()
+		offered := info.Group == "" || named(s.Pinned, info)
+		switch {
+		case !offered && seen[info.Group], !s.Permits(info):
+		case offered:
 			specs = append(specs, t.Spec())
-		case !seen[info.Group]:
+		default:
 			seen[info.Group] = true
 			line := info.Group
 			if about := g.groups[info.Group]; about != "" {

@@ -47,6 +47,11 @@ func (db *DB) migrate(ctx context.Context, part string, fsys fs.FS) error {
 			return err
 		}}, nil))
 	}
+	// The usual start has nothing to do, and goose takes four queries to find that out.
+	var current int64
+	if db.pool.QueryRowContext(ctx, "SELECT MAX(version_id) FROM version_"+part).Scan(&current) == nil && len(steps) > 0 && current == steps[len(steps)-1].Version {
+		return nil
+	}
 	provider, err := goose.NewProvider(dialect, db.pool, nil,
 		goose.WithGoMigrations(steps...), goose.WithTableName("version_"+part), goose.WithDisableGlobalRegistry(true))
 	if err != nil {

@@ -33,7 +33,7 @@ func begin(t *testing.T, a *apptest.App, shared bool) *caller {
 	owner := chat.Person{ID: chat.OwnerID, Role: chat.Owner}
 	c, err := a.DB.CreateConversation(t.Context(), owner.Scope(), chat.Conversation{Person: owner.ID, Shared: shared})
 	a.Must(err)
-	return &caller{t, a, tool.Caller{Conversation: c, Person: owner, Permits: func(i tool.Info) bool { return !i.Hidden }}}
+	return &caller{t, a, tool.Caller{Conversation: c, Person: owner, Permits: func(i tool.Info) bool { return !i.Hidden() }}}
 }
 
 func (c *caller) check(name string, args object) *gate.Checked {

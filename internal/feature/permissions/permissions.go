@@ -35,7 +35,7 @@ func Install(_ context.Context, h *host.Host) error {
 			var entries []ToolEntry
 			for _, t := range h.Gate.Tools() {
 				info := t.Info()
-				entries = append(entries, ToolEntry{info.Name, info.Description, info.Group, info.Hidden})
+				entries = append(entries, ToolEntry{info.Name, info.Description, info.Group, info.Hidden()})
 			}
 			return rest.ListOf(entries, nil)
 		})
