@@ -76,7 +76,9 @@ func named(list []string, t tool.Info) bool {
 }
 
 // Permits reports whether the selection has the tool, and it can be used.
-func (s Selection) Permits(t tool.Info) bool { return (s.Only == nil || named(s.Only, t)) && !t.Hidden() }
+func (s Selection) Permits(t tool.Info) bool {
+	return (s.Only == nil || named(s.Only, t)) && !t.Hidden()
+}
 
 // Offer returns the tools that go in each request, and a line for each group of the others.
 func (g *Gate) Offer(s Selection) (specs []chat.ToolSpec, groups []string) {
