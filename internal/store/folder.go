@@ -58,6 +58,15 @@ func (db *DB) takeBallast() {
 	}
 }
 
+// withBallast runs fn, and again with the ballast gone if the disk was full.
+func (db *DB) withBallast(fn func() error) error {
+	err := fn()
+	if errors.Is(err, chat.ErrDiskFull) && dropBallast(db.dir) {
+		return fn()
+	}
+	return err
+}
+
 func dropBallast(dir string) bool { return os.Remove(filepath.Join(dir, ballastFile)) == nil }
 
 // Check looks for damage in the embedded database.

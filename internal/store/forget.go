@@ -20,31 +20,35 @@ func (db *DB) OnForget(e Eraser) { db.erasers = append(db.erasers, e) }
 // them, down to the bytes on disk. Events are blanked. It is for choose, which
 // runs in the same transaction, to check the scope.
 func (db *DB) Forget(ctx context.Context, choose func(*Tx) ([]chat.Ref, error)) error {
-	erase := func(tx *Tx) error {
-		refs, err := choose(tx)
-		if err != nil {
-			return err
-		}
-		return tx.forget(ctx, refs)
-	}
-	err := db.Write(ctx, erase)
-	if errors.Is(err, chat.ErrDiskFull) && dropBallast(db.dir) {
-		err = db.Write(ctx, erase)
-	}
+	err := db.withBallast(func() error {
+		return db.Write(ctx, func(tx *Tx) error {
+			refs, err := choose(tx)
+			if err != nil {
+				return err
+			}
+			return tx.forget(ctx, refs)
+		})
+	})
 	if err != nil || !db.embedded {
 		return err
 	}
 	// Freed pages are zeroed, but the journal still holds their old content.
+	if err := db.withBallast(func() error { return db.emptyJournal(ctx) }); err != nil {
+		db.log.Warn("cannot empty the database's journal", "error", err)
+		return chat.Problemf(chat.ErrUnavailable, "It is forgotten, but its text is still in the database's journal. If the disk is full, free some space; then restart Hearth.")
+	}
+	return nil
+}
+
+func (db *DB) emptyJournal(ctx context.Context) error {
 	db.writer.turn.Lock()
 	defer db.writer.turn.Unlock()
-	busy, _, err := One(ctx, db, func(r Row) (busy bool, err error) {
-		err = r.Scan(&busy, new(int), new(int))
-		return busy, err
-	}, "PRAGMA wal_checkpoint(TRUNCATE)")
+	var busy bool
+	err := db.pool.QueryRowContext(context.WithoutCancel(ctx), "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, new(int), new(int))
 	if busy {
-		return chat.Problemf(chat.ErrUnavailable, "It is forgotten, but a long read is under way, so its text stays in the database's journal until Hearth next stops.")
+		return errors.New("a long read is under way")
 	}
-	return err
+	return explain(err)
 }
 
 // DeleteConversation removes a conversation, and forgets all that was made from it.

@@ -2,8 +2,12 @@ import { BookOpen } from "lucide-react";
 import { Link } from "wouter";
 import type { Schema } from "@/api/client";
 import { addressOf } from "@/features/conversations/data";
+import { gist } from "@/markdown/gist";
 import { useText } from "../text";
 import { Fold } from "./Fold";
+
+/** How the model reads on. A person has the link. */
+const handle = / \(read_more handle "[^"]*"\)$|: read_more handle "[^"]*"(?=\)$)/;
 
 function pageOf(source: string) {
   const [kind, id = "", seq] = source.split("/");
@@ -24,7 +28,7 @@ export function Memories({ notes }: { notes: Schema["Note"][] }) {
           const page = pageOf(source);
           return (
             <li key={i}>
-              <p className="wrap-anywhere text-ink">{text}</p>
+              <p className="line-clamp-2 wrap-anywhere text-ink">{gist(text.replace(handle, ""))}</p>
               <p className="mt-0.5 flex flex-wrap gap-x-2 text-xs">
                 {label}
                 {page && (

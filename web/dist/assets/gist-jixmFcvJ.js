@@ -1,1 +1,0 @@
-var e=e=>e.slice(0,600).replace(/^[ |:-]+$|^ *(#+|[-*>]) (\[[ x]\] )?|^\| ?|\*\*/gm,``).replaceAll(` |`,` ·`);export{e as t};
