@@ -162,7 +162,7 @@ func TestKeywordsServeWhileTheDownloadFails(t *testing.T) {
 	if found := r.search("boat"); found.Semantic || len(found.Items) == 0 || requests.Load() != failed {
 		t.Errorf("found %+v, after %d more requests", found, requests.Load()-failed)
 	}
-	if !slices.ContainsFunc(r.Diagnose(t.Context()), func(f host.Finding) bool { return f.Part == "search" && f.Level == host.Warning && f.Fix != "" }) {
+	if !slices.ContainsFunc(r.Diagnose(t.Context()), func(f host.Finding) bool { return f.Part == "recall" && f.Level == host.Warning && f.Fix != "" }) {
 		t.Error("the doctor has no warning")
 	}
 }

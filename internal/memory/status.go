@@ -30,7 +30,7 @@ func (m *Memory) Status(ctx context.Context, scope chat.Scope) (SearchStatus, er
 
 func (m *Memory) diagnose(ctx context.Context) []host.Finding {
 	s, err := m.Status(ctx, chat.Housekeeping())
-	f := host.Finding{Part: "search", Level: host.OK, Text: "By keyword, and by meaning with " + s.Model + "."}
+	f := host.Finding{Part: "recall", Level: host.OK, Text: "By keyword, and by meaning with " + s.Model + "."}
 	switch {
 	case err != nil:
 		f.Level, f.Text, f.Fix = host.Failure, "Cannot read the memories: "+err.Error(), "See what this report says of the database."
