@@ -40,13 +40,6 @@ func (tx *Tx) allowed(ctx context.Context, a chat.Approval, always bool) error {
 	return nil
 }
 
-// AddGrant makes a grant stand for a person.
-func (db *DB) AddGrant(ctx context.Context, person string, g chat.Grant) error {
-	return db.Write(ctx, func(tx *Tx) error {
-		return tx.allowed(ctx, chat.Approval{Person: person, Grants: []chat.Grant{g}}, true)
-	})
-}
-
 // Grants lists the standing grants that the scope sees, the newest first.
 func (db *DB) Grants(ctx context.Context, scope chat.Scope) ([]StandingGrant, error) {
 	return All(ctx, db, func(r Row) (g StandingGrant, err error) {
