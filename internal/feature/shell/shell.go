@@ -77,7 +77,7 @@ func (s *Shell) tools() []tool.Tool {
 		&tool.Func[codeArgs]{Name: "javascript", Group: group, Available: with("node"), Timeout: patience, Plan: s.planJavaScript,
 			Description: "Run JavaScript code with Node, and return what it prints."},
 		&tool.Func[installArgs]{Name: "install_packages", Group: group, Timeout: patience, Plan: s.planInstall,
-			Available:   func() bool { return with("python3")() || with("npm")() },
+			Available:   func() bool { return (with("python3")() || with("npm")()) && s.box.Info(context.Background()).Proxy },
 			Description: "Install Python or JavaScript packages with pip or npm, for shell, python and javascript."},
 		&tool.Func[struct{}]{Name: "list_jobs", Group: group, Available: with("sh"), Effect: chat.Read, Run: s.listJobs,
 			Description: "List the shell's background jobs."},
